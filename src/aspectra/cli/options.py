@@ -1,0 +1,49 @@
+"""The options that several commands share."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from aspectra.highlight import printable
+
+
+def _reading(*names: str, **settings: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Reading", show_default=False, **settings)
+
+
+def _report(*names: str, **settings: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Report", show_default=False, **settings)
+
+
+Model = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder. Default: the shipped model.")]
+Threads = Annotated[int | None, typer.Option(min=1, help="Cores to use. Default: all.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="No progress or summary.")]
+Device = Annotated[str | None, typer.Option(help="cpu or cuda. Default: cuda if there is one.")]
+Vectors = Annotated[Path | None, typer.Option(metavar="FILE", help="General word vectors in GloVe's text format.")]
+DomainVectors = Annotated[Path | None, typer.Option(metavar="FILE", help="Made by aspectra vectors.")]
+Documents = Annotated[Path | None, typer.Option(metavar="FILE", help="Reviews rated 1-5, for pret-mult and svm.")]
+
+TextColumns = Annotated[list[str] | None, _reading("--text-column", metavar="NAME", help="Repeat for several.")]
+Sheet = Annotated[str | None, _reading(metavar="NAME", help="A workbook's sheet, or the key of a list in JSON.")]
+Encoding = Annotated[str | None, _reading(help="For text that is not UTF-8, UTF-16 or Windows-1252.")]
+KeepColumns = Annotated[list[str] | None, _reading(metavar="A,B", help="Copy only these columns into the results.")]
+
+By = Annotated[str | None, _report(metavar="COLUMN", help="Compare products or branches side by side.")]
+Date = Annotated[str | None, _report(metavar="COLUMN", help="Show trends. Found unasked; 'none' to leave out.")]
+Rating = Annotated[str | None, _report(metavar="COLUMN", help="Relate to ratings. Found unasked; 'none' to leave out.")]
+Id = Annotated[str | None, _report("--id", metavar="COLUMN", help="Count respondents rather than rows.")]
+Question = Annotated[
+    str | None, _report(metavar="COLUMN", help="Report each question by itself; 'column' for each text column.")
+]
+RatingScale = Annotated[str | None, _report(metavar="WORST-BEST", help="Such as 1-5, or 5-1 where 1 is best.")]
+DateOrder = Annotated[Literal["dmy", "mdy"] | None, _report(help="For dates such as 03/04/2025.")]
+Themes = Annotated[Path | None, _report(metavar="FILE", help="Merge, rename or hide themes.")]
+Watch = Annotated[list[str] | None, _report(metavar="TOPIC", help="List every hit for this topic.")]
+NoQuotes = Annotated[bool, _report("--no-quotes", help="Leave out all review text.")]
+Title = Annotated[str | None, _report(help="Default: the file's name.")]
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)

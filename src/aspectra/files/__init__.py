@@ -1,0 +1,1 @@
+"""Review files in, result files out."""

@@ -1,0 +1,95 @@
+"""What a table's columns are called, and which one holds the reviews."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from aspectra.errors import AspectraError
+
+_TEXT = {"review", "text", "comment", "feedback", "body", "content", "verbatim", "sentence", "tweet", "opinion"}
+_WEAKER_TEXT = {"message", "response", "answer", "remark", "note", "description", "reason"}
+_TITLES = {"title", "headline", "summary", "subject", "header", "heading"}
+_ABOUT_TEXT = {"id", "date", "time", "name", "url", "link", "count", "rating", "score", "type", "language", "status"}
+_ABOUT_TEXT |= {"author", "source", "number", "no", "length", "category", "email", "address"}
+_REPLIES = {"reply", "owner", "developer", "manager", "management", "seller"}
+_PROSE_WORDS = 3
+
+
+def name_words(name: str) -> list[str]:
+    """reviewText, REVIEW_TEXT and "Reviews text" all give ["review", "text"]."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?i:(?<=review)(?=text|body))", " ", name)
+    return [
+        word if word.endswith(("ss", "us")) else word.removesuffix("s")
+        for word in re.findall(r"[^\W\d_]+", spaced.lower())
+    ]
+
+
+def names_text(name: str, wanted: Iterable[str] = ()) -> bool:
+    """Whether a cell reads like the header of a column of reviews."""
+    if any(name.strip().casefold() == other.strip().casefold() for other in wanted):
+        return True
+    words = name_words(name) if len(name) < 40 and not name.rstrip().endswith((".", "!")) else []
+    return 0 < len(words) <= 3 and words[-1] in _TEXT | _WEAKER_TEXT
+
+
+def distinct_names(cells: Iterable[Any], taken: Iterable[str] = ()) -> list[str]:
+    """A name for every column: blank headers are numbered, and repeated ones get a suffix."""
+    given = [("" if cell is None else str(cell)).strip() for cell in cells]
+    used, names, written = set(taken), [], set(given)
+    for number, cell in enumerate(given, 1):
+        name = base = cell or f"column_{number}"
+        copy = 1
+        while name in used or (name != cell and name in written):
+            copy += 1
+            name = f"{base}_{copy}"
+        used.add(name)
+        names.append(name)
+    return names
+
+
+def find_column(name: str, columns: Sequence[str], where: str) -> str:
+    """The column that the user means by `name`, in any letter case."""
+    if name in columns:
+        return name
+    matches = [column for column in columns if column.strip().casefold() == name.strip().casefold()]
+    if len(matches) != 1:
+        raise AspectraError(f"There is no column {name!r} in {where}: choose from {listed(columns)}.")
+    return matches[0]
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = ", ".join(repr(name[:80]) for name in names[:30]) + (", ..." if len(names) > 30 else "")
+    return shown or "(none)"
+
+
+def text_candidates(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The columns that are likeliest to hold the reviews. More than one means that it is ambiguous."""
+    if len(columns) == 1 and not any(isinstance(row.get(columns[0]), dict | list) for row in rows):
+        return list(columns)
+    ranks = {}
+    for column in columns:
+        filled = [cell for row in rows if (cell := row.get(column)) is not None and str(cell).strip()]
+        worded = [cell for cell in filled if isinstance(cell, str) and any(map(str.isalpha, cell))]
+        if 2 * len(worded) < len(filled):
+            continue
+        words = set(name_words(column))
+        length = fmean(len(cell.split()) for cell in worded) if worded else 0
+        prose = length >= _PROSE_WORDS and len(set(worded)) * 10 > len(worded)
+        question = len(name_words(column)) > 3 or column.endswith("?")
+        if words & _ABOUT_TEXT and not question:
+            continue
+        if words & (_TITLES | _REPLIES) and not question:
+            ranks[column] = 1 if worded else 0
+        elif words & _TEXT and not question:
+            ranks[column] = 5 if length >= 1.5 else 2.5 if worded else 0.5
+        elif prose:
+            ranks[column] = 5 if question else 4 if words & _WEAKER_TEXT else 3 if length >= 6 else 2
+        elif words & _WEAKER_TEXT or (question and length >= 1.5):
+            ranks[column] = 2
+    best = max(ranks.values(), default=0)
+    return [column for column, rank in ranks.items() if rank == best > 0]
+
+
+def title_columns(columns: Sequence[str]) -> list[str]:
+    return [column for column in columns if (words := name_words(column)) and words[-1] in _TITLES]

@@ -1,0 +1,92 @@
+"""CSV, TSV and plain text, whatever the file is called."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from aspectra.errors import AspectraError
+from aspectra.files.columns import name_words, names_text
+from aspectra.files.decoding import Notice
+from aspectra.files.table import SAMPLE_ROWS, Cells, Row, Table, filled, find_header, grid_table
+
+SEPARATORS = "\t;,|"
+NO_SEPARATOR = "\x1f"
+LARGEST_CELL = 16_000_000  # characters
+
+
+def delimited_table(name: str, lines: Iterator[str], plain: bool, wanted: Sequence[str], notice: Notice) -> Table:
+    """With `plain`, the file is one review on each line unless a header clearly says otherwise."""
+    csv.field_size_limit(max(csv.field_size_limit(), LARGEST_CELL))
+    head = list(islice(lines, SAMPLE_ROWS))
+    everything = chain(head, lines)
+    separator = _separator(name, head, plain, wanted)
+    first = head[0].strip().strip('"') if head else ""
+    if separator is None and plain and not (names_text(first, wanted) and (len(name_words(first)) == 1 or wanted)):
+        return Table.of(name, (Row(n, {"text": line.rstrip("\r\n")}) for n, line in enumerate(everything, 1)), ["text"])
+    return grid_table(name, _records(name, everything, separator or NO_SEPARATOR), wanted, notice)
+
+
+def _separator(name: str, head: list[str], plain: bool, wanted: Sequence[str]) -> str | None:
+    """The separator under which the rows fit a header best; None for a single column, commas and all."""
+    best, best_score = None, (False, 0.0, 0)
+    for separator in SEPARATORS:
+        if not any(separator in line for line in head):
+            continue
+        grid = list(_records(name, head, separator, lenient=True))
+        index, is_header = find_header(grid, wanted)
+        header = grid[index].values
+        widths = [len(cells.values) for cells in grid[index + is_header :] if filled(cells.values)]
+        fit = sum(width == len(header) for width in widths) / len(widths) if widths else 1.0
+        named = is_header and any(names_text(cell, wanted) for cell in header)
+        # Prose has a space after its commas, and differing numbers of them.
+        prose = len(header) > 1 and separator != "\t" and all(cell.startswith(" ") for cell in header[1:])
+        under_one_name = index > 0 and not named and names_text(head[0].strip().strip('"'), wanted) and prose
+        if len(header) < 2 or under_one_name:
+            continue
+        if plain:
+            convincing = (named and fit >= 0.5 and (not prose or fit >= 0.9)) or (
+                is_header and fit >= 0.95 and not prose and len(widths) > 1
+            )
+        else:
+            convincing = named or (
+                (fit >= 0.95 or (fit >= 0.5 and is_header)) and not (prose and (not is_header or fit < 0.95))
+            )
+        if convincing and (score := (named, round(fit, 1), len(header))) > best_score:
+            best, best_score = separator, score
+    return best
+
+
+def _records(name: str, lines: Iterable[str], separator: str, lenient: bool = False) -> Iterator[Cells]:
+    """CSV records. A quote that opens no quoted cell is text, so that it cannot swallow the rows after it."""
+    source = iter(lines)
+    taken: list[str] = []
+    again: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while (line := again.popleft() if again else next(source, None)) is not None:
+            taken.append(line)
+            yield line
+
+    number, width = 1, 1 if separator == NO_SEPARATOR else 0
+    while True:
+        try:
+            for values in csv.reader(feed(), delimiter=separator, strict=True):
+                yield Cells(number, values)
+                number, width = number + len(taken), max(width, len(values))
+                taken.clear()
+            return
+        except csv.Error as error:
+            values = taken[0].rstrip("\r\n").split(separator)
+            too_large = max(map(len, values)) > LARGEST_CELL
+            if not lenient and (too_large or (width and len(values) != width)):
+                cause = (
+                    f"a cell is over {LARGEST_CELL:,} characters"
+                    if too_large
+                    else "a quote is not closed or not doubled"
+                )
+                raise AspectraError(f"{name}, line {number}: {cause}. Correct that row.") from error
+            yield Cells(number, values)
+            number += 1
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()

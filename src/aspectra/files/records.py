@@ -1,0 +1,65 @@
+"""The result file: one JSON line for each input row and text column."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from aspectra.errors import AspectraError
+from aspectra.files.decoding import ignore, open_bytes, shown_name, text_lines
+from aspectra.files.json_tables import json_lines
+from aspectra.files.reading import Review
+from aspectra.query import Query
+from aspectra.results import Analysis
+from aspectra.runtime.folder import Manifest
+
+FORMAT = 1
+Record = dict[str, Any]
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False)
+_REQUIRED = {"model", "source", "row", "column", "asked", "text", "status", "aspects", "sentences", "topics", "fields"}
+
+
+class RecordMaker:
+    """Makes the records of one run."""
+
+    def __init__(self, manifest: Manifest, query: Query) -> None:
+        self._model = {"name": manifest.name, "hash": manifest.hash}
+        aspects = None if query.finds_terms else [*query.terms, *map(list, query.spans)]
+        self._asked = {"aspects": aspects, "topics": list(query.topics)}
+
+    def __call__(self, review: Review, analysis: Analysis) -> Record:
+        return {
+            "format": FORMAT,
+            "model": self._model,
+            "source": review.source,
+            "row": review.row,
+            "column": review.column,
+            "asked": self._asked,
+            **analysis.to_dict(),
+            "fields": review.fields,
+        }
+
+
+def json_bytes(value: Any) -> bytes:
+    """Strict JSON in UTF-8. Half a surrogate pair has no UTF-8 form, and its backslash form is valid JSON."""
+    text = _ENCODER.encode(value)
+    if not text.isascii():
+        for separator in "\x85\u2028\u2029":  # some readers take these for the end of a line
+            text = text.replace(separator, f"\\u{ord(separator):04x}")
+    return text.encode("utf-8", "backslashreplace")
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    name = shown_name(path)
+    advice = "make one with aspectra analyze FILE -o results.jsonl"
+    with open_bytes(path) as stream:
+        if stream.peek(64).lstrip(b"\xef\xbb\xbf \r\n")[:1] not in (b"{", b""):
+            raise AspectraError(f"{name} is not a JSON Lines result file: {advice}.")
+        for line, record in json_lines(name, text_lines(path, stream, "utf-8", ignore)):
+            version = record.get("format") if isinstance(record, dict) else None
+            if isinstance(version, int) and version > FORMAT:
+                raise AspectraError(f"{name} was written by a newer aspectra: upgrade the package.")
+            if version != FORMAT or not record.keys() >= _REQUIRED:
+                raise AspectraError(f"{name}, line {line} is not a result: {advice}.")
+            yield record

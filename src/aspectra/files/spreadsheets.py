@@ -1,0 +1,120 @@
+"""Writing rows as CSV, xlsx or Parquet, so that text stays text and nothing is cut."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from aspectra.errors import AspectraError, require_extra
+from aspectra.text.markup import without_surrogates
+
+EXCEL_ROWS, EXCEL_COLUMNS = 1_048_576, 16_384
+EXCEL_CELL = 32_767 // 2  # Excel counts an emoji as two characters
+EXCEL_DIGITS = 10**15
+CONTINUED = " (continued {})"
+
+# A spreadsheet runs a CSV cell that starts like a formula, unless an apostrophe comes first.
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+_NUMBER = re.compile(r"-\d+([.,]\d+)?")
+
+Rows = Iterable[Sequence[Any]]
+
+
+def guarded(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and guarded(cell[1:]) == cell else cell
+
+
+def flat_value(value: Any) -> Any:
+    """A cell with no lists, objects or half surrogates in it."""
+    if isinstance(value, dict | list):
+        value = json.dumps(value, ensure_ascii=False)
+    return without_surrogates(value) if isinstance(value, str) else value
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Rows, separator: str = ",") -> None:
+    # Without the byte order mark, Excel reads the file in the local code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, delimiter=separator)
+        for rows_ in ([header], rows):
+            writer.writerows([guarded(v) if isinstance(v, str) else v for v in map(flat_value, row)] for row in rows_)
+
+
+def write_xlsx(path: Path, sheets: Mapping[str, tuple[Sequence[str], Rows]]) -> None:
+    """Rows past Excel's limit go on in a further sheet, and a cell past its limit in further columns."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent}) as workbook:
+        bold = workbook.add_format({"bold": True})
+        for title, (header, rows) in sheets.items():
+            _write_sheets(workbook, title, list(header), rows, bold)
+
+
+def longest_cells(rows: Rows) -> dict[int, int]:
+    """For each column that needs them, how many cells its longest text takes in Excel."""
+    needed: dict[int, int] = {}
+    for row in rows:
+        for index, value in enumerate(map(flat_value, row)):
+            if isinstance(value, str) and len(value) > EXCEL_CELL:
+                needed[index] = max(needed.get(index, 0), -(-len(value) // EXCEL_CELL))
+    return needed
+
+
+def _write_sheets(workbook: Any, title: str, header: list[str], rows: Rows, bold: Any) -> None:
+    """`rows` is gone through twice."""
+    extra = [(index, part) for index, parts in longest_cells(rows).items() for part in range(1, parts)]
+    names = header + [header[index] + CONTINUED.format(part) for index, part in extra]
+    if len(names) > EXCEL_COLUMNS:
+        raise AspectraError(f"Excel holds at most {EXCEL_COLUMNS:,} columns: use --keep-columns, or write .jsonl.")
+
+    def new_sheet(number: int) -> Any:
+        sheet = workbook.add_worksheet(title if number == 1 else f"{title} {number}")
+        sheet.freeze_panes(1, 0)
+        for column, name in enumerate(names):
+            sheet.set_column(column, column, 60 if name == "text" else max(12, min(len(name) + 2, 40)))
+            _write_cell(sheet, 0, column, flat_value(name), bold)
+        return sheet
+
+    sheet = new_sheet(1)
+    for count, row in enumerate(rows):
+        full_sheets, line = divmod(count, EXCEL_ROWS - 1)
+        if full_sheets and not line:
+            sheet = new_sheet(full_sheets + 1)
+        values = list(map(flat_value, row))
+        values += [values[i][part * EXCEL_CELL :] if isinstance(values[i], str) else None for i, part in extra]
+        for column, value in enumerate(values):
+            _write_cell(sheet, line + 1, column, value[:EXCEL_CELL] if isinstance(value, str) else value)
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
+    if value is None or value == "":
+        return
+    if isinstance(value, float) or (isinstance(value, int) and abs(value) < EXCEL_DIGITS):
+        sheet.write(row, column, value)
+    elif str(value).startswith("<r>") and value.endswith("</r>"):  # XlsxWriter would take it for its own markup
+        sheet.write_rich_string(row, column, value[:1], value[1:2], value[2:])
+    else:
+        sheet.write_string(row, column, str(value), style)
+
+
+def write_parquet(path: Path, kinds: Mapping[str, type], rows: Rows) -> None:
+    require_extra("parquet", "pyarrow")
+    import pyarrow
+    from pyarrow import parquet
+
+    types = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64(), bool: pyarrow.bool_()}
+    schema = pyarrow.schema([(flat_value(name), types[kind]) for name, kind in kinds.items()])
+    remaining = iter(rows)
+    with parquet.ParquetWriter(path, schema) as writer:
+        while batch := list(islice(remaining, 20_000)):
+            columns = [
+                [None if value is None else kind(flat_value(value)) for value in column]
+                for column, kind in zip(zip(*batch, strict=True), kinds.values(), strict=True)
+            ]
+            writer.write_batch(pyarrow.record_batch(columns, schema=schema))

@@ -1,0 +1,1 @@
+"""From results to answers: themes, statistics and the report."""

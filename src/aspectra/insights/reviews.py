@@ -1,0 +1,143 @@
+"""Which reviews count, and what each one's rating, date and group are."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aspectra.errors import AspectraError
+from aspectra.insights.collector import COMPLAINT, LONG_REVIEW, PRAISE, STATUSES, Collector
+from aspectra.insights.ratings import on_scale, parse_scale, read_rating, usual_scale
+
+Array = NDArray[Any]
+OK, DUPLICATE = STATUSES.index("ok"), STATUSES.index("duplicate")
+
+
+class Reviews:
+    """A review is a row of the input, or with an id column, everything that one respondent wrote."""
+
+    def __init__(self, collected: Collector) -> None:
+        collected.check_columns()
+        self.collected = collected
+        self.notes: list[str] = []
+        self.of_row = np.arange(collected.rows, dtype=np.int32)
+        if "id" in collected.roles:
+            ids = collected.column(collected.roles["id"])[1]
+            self.of_row = np.unique(np.where(ids, -ids, self.of_row), return_inverse=True)[1]
+        self.count = int(self.of_row.max(initial=-1)) + 1
+        self.of_text = self.of_row[collected.texts["row"]]
+        self.status = self._with_duplicates()
+
+    def _with_duplicates(self) -> Array:
+        texts = self.collected.texts
+        status, rows = texts["status"].copy(), texts["row"]
+        checksums = np.zeros(self.collected.rows, np.int64)
+        np.add.at(checksums, rows, texts["checksum"])
+        longest = np.zeros(self.collected.rows, np.int32)
+        np.maximum.at(longest, rows, texts["words"])
+        long_rows = np.flatnonzero(longest >= LONG_REVIEW)
+        repeated = np.zeros(self.collected.rows, bool)
+        repeated[long_rows] = True
+        repeated[long_rows[np.unique(checksums[long_rows], return_index=True)[1]]] = False
+        status[repeated[rows] & (status == OK)] = DUPLICATE
+        return status
+
+    def tally(self, texts: Array) -> dict[str, Any]:
+        """How many reviews among the chosen `texts` were analysed, and why each of the rest was not."""
+        # A review counts under the most telling status of its texts: a blank title does not make it empty.
+        order = ["ok", "duplicate", "unsupported_language", "too_long", "placeholder", "empty"]
+        rank = np.array([order.index(status) for status in STATUSES], np.int8)
+        best = np.full(self.count, len(order), np.int8)
+        np.minimum.at(best, self.of_text[texts], rank[self.status[texts]])
+        analysed, *skipped = np.bincount(best, minlength=len(order))[: len(order)].tolist()
+        return {
+            "total": analysed + sum(skipped),
+            "analysed": analysed,
+            "skipped": dict(zip(order[1:], skipped, strict=True)),
+        }
+
+    def values(self, column: str) -> tuple[list[str], Array]:
+        """A column's distinct values, and for each review the index of its first that is not blank (or 0)."""
+        values, by_row = self.collected.column(column)
+        rows = np.flatnonzero(by_row)
+        reviews, first = np.unique(self.of_row[rows], return_index=True)
+        indices = np.zeros(self.count, np.int32)
+        indices[reviews] = by_row[rows[first]]
+        return values, indices
+
+    @cached_property
+    def ratings(self) -> tuple[str, tuple[float, float], Array] | None:
+        """(column, (worst, best), each review's rating or NaN)"""
+        given = self.collected.options.rating_scale
+        usable = {}
+        for column in self._candidates("rating"):
+            values, indices = self.values(column)
+            numbers = np.array(list(map(read_rating, values)))[indices]
+            known = numbers[~np.isnan(numbers)]
+            scale = parse_scale(given) if given else usual_scale(known) if len(known) else None
+            if scale and 2 * len(known) > np.count_nonzero(indices):
+                usable[column] = scale, numbers, np.count_nonzero(indices)
+            elif "rating" in self.collected.roles:
+                raise AspectraError(
+                    f"{column!r} does not hold ratings on a usual scale: check it, or pass --rating-scale."
+                )
+        if (chosen := self._only("rating", list(usable))) is None:
+            return None
+        scale, numbers, filled = usable[chosen]
+        ratings = on_scale(chosen, numbers, scale, self._tone())
+        if off_scale := filled - np.count_nonzero(~np.isnan(ratings)):
+            self.notes.append(
+                f"{off_scale:,} values of {chosen!r} are not on the scale {scale[0]:g} to {scale[1]:g} and are left out of "
+                "the rating figures (--rating-scale sets the scale)."
+            )
+        return chosen, scale, ratings
+
+    @cached_property
+    def dates(self) -> tuple[str, Array] | None:
+        """(column, each review's day or NaT)"""
+        usable = {}
+        for column in self._candidates("date"):
+            from aspectra.insights.dates import UnclearDates, read_dates
+
+            values, indices = self.values(column)
+            try:
+                days = np.array(read_dates(values, self.collected.options.date_order), "datetime64[D]")[indices]
+            except UnclearDates as error:
+                self.notes.append(f"No trends are drawn from {column!r}: {error}.")
+                continue
+            if 2 * np.count_nonzero(~np.isnat(days)) > np.count_nonzero(indices):
+                usable[column] = days
+            elif "date" in self.collected.roles:
+                self.notes.append(f"No trends are drawn from {column!r}: most of its values are not dates with a year.")
+        if (chosen := self._only("date", list(usable))) is None:
+            return None
+        if undated := int(np.isnat(usable[chosen]).sum()):
+            self.notes.append(
+                f"{undated:,} reviews have no readable date in {chosen!r} and are left out of the trends."
+            )
+        return chosen, usable[chosen]
+
+    def _candidates(self, role: str) -> list[str]:
+        if role in self.collected.roles:
+            return [self.collected.roles[role]]
+        unasked = self.collected.options.find_columns and getattr(self.collected.options, role) is None
+        return self.collected.obvious_columns(role) if unasked else []
+
+    def _only(self, role: str, columns: list[str]) -> str | None:
+        plain = [
+            c
+            for c in columns
+            if c.lower().replace("_", " ") in (role, f"review {role}", f"overall {role}", "overall", "stars")
+        ]
+        if len(columns) > 1 and len(plain) != 1:
+            self.notes.append(f"Several columns could be the {role} ({', '.join(columns)}): choose one with --{role}.")
+            return None
+        return next(iter(plain or columns), None)
+
+    def _tone(self) -> Array:
+        found = self.collected.sentences if len(self.collected.sentences) else self.collected.mentions
+        reviews = self.of_text[found["text"]]
+        signs = (found["flags"] & PRAISE > 0).astype(int) - (found["flags"] & COMPLAINT > 0)
+        counts = np.bincount(reviews, minlength=self.count)
+        return np.bincount(reviews, signs, self.count) / np.where(counts, counts, np.nan)

@@ -1,0 +1,1 @@
+"""Labelled examples: their file formats, and the metrics computed on them."""

@@ -1,0 +1,64 @@
+"""Labelled files of any supported kind."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from aspectra.errors import AspectraError
+from aspectra.files.decoding import ignore, open_bytes, text_lines
+from aspectra.files.reading import ReadOptions, file_kind, open_tables
+from aspectra.files.table import Table
+from aspectra.labelled.annotation_tools import as_our_record
+from aspectra.labelled.checking import Problems, example_from_record
+from aspectra.labelled.example import Example
+from aspectra.labelled.semeval import read_semeval
+from aspectra.labelled.tabular import label_columns, table_examples
+from aspectra.labelled.tokenised import examples_of, three_line_sentences, triplet_sentences
+
+_SPAN_FIELDS = {"aspects", "topics", "sentences", "annotations", "entities", "label", "labels"}
+
+
+def read_labelled(paths: Iterable[Path]) -> list[Example]:
+    """The examples of all the files. Any faulty label is an error that lists them all by line."""
+    examples = []
+    for path in paths:
+        problems = Problems(str(path))
+        found = _read(path, problems)
+        problems.raise_any()
+        if not any(example.aspects or example.topics or example.sentences for example in found):
+            raise AspectraError(f"{path} has no labels: docs/training.md shows the formats that are read.")
+        # A topic that the file names anywhere was looked for everywhere.
+        names = tuple(sorted({topic.name for example in found for topic in example.topics or ()}))
+        examples += [e if e.topics is None else replace(e, topics_checked=e.topics_checked or names) for e in found]
+    return examples
+
+
+def _read(path: Path, problems: Problems) -> list[Example]:
+    with open_bytes(path) as stream:
+        start = stream.peek(4)[:4]
+        is_text = start not in (b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0")
+        lines = [line.rstrip("\r\n") for line in text_lines(path, stream, None, ignore)] if is_text else []
+    first = next((line.strip() for line in lines if line.strip()), "")
+    if file_kind(path) == ".xml" or first.startswith(("<?xml", "<sentences", "<Reviews")):
+        return read_semeval(path)
+    if not first.startswith(("{", "[{")):
+        if "####" in first:
+            return examples_of(triplet_sentences(lines, problems))
+        if "$T$" in first:
+            return examples_of(three_line_sentences(lines, problems))
+    with open_tables(path, ReadOptions(text_columns=["text"])) as tables:
+        records = [table for table in tables.values() if _holds_records(table)]
+        if not records:
+            return table_examples(tables.values(), is_text and not first.startswith(("{", "[")), problems)
+        unit = "line" if first.startswith("{") and first.endswith("}") else "record"
+        examples = []
+        for number, cells in (row for table in records for row in table.rows):
+            with problems.at(place := f"{unit} {number}"):
+                if (record := as_our_record(cells)) and (example := example_from_record(record, problems, place)):
+                    examples.append(example)
+        return examples
+
+
+def _holds_records(table: Table) -> bool:
+    nested = any(isinstance(row.get(name), list) for row in table.sample for name in _SPAN_FIELDS)
+    return nested or ("aspects" in table.columns and not label_columns(table))

@@ -1,0 +1,115 @@
+"""The papers' tables and figures, from the lines of a results file."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any
+
+from aspectra.errors import require_extra
+from aspectra.papers.cases import Case
+from aspectra.papers.experiments import Run, accuracy_of
+from aspectra.papers.published import DATASETS, HEADS, MODELS, PUBLISHED, SA_ABLATIONS, SWEEP
+
+MIAD_COLUMNS = {
+    "SA": "single_aspect_accuracy",
+    "MA": "multi_aspect_accuracy",
+    "Neu": "neutral_accuracy",
+    "Neg": "negative_accuracy",
+    "Pos": "positive_accuracy",
+}
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def class_counts(cases: Sequence[Case], by_company: bool) -> list[int]:
+    """Positive, negative, neutral; with `by_company`, each as single-aspect then multi-aspect."""
+    counts = Counter((label, by_company and len(case.labels) > 1) for case in cases for label in case.labels)
+    return [counts[label, several] for label in (2, 0, 1) for several in (False, True)[: 1 + by_company]]
+
+
+def counts_table(paper: str, sets: Mapping[str, Sequence[Case]]) -> str:
+    """The paper's Table 1."""
+    kinds = (" SA", " MA") if paper == "miad" else ("",)
+    header = ["Set", *(label + kind for label in ("Positive", "Negative", "Neutral") for kind in kinds)]
+    return markdown(header, ([name, *class_counts(cases, paper == "miad")] for name, cases in sets.items()))
+
+
+def _grouped(runs: Iterable[Run]) -> dict[tuple[str, str], list[Run]]:
+    groups = defaultdict(list)
+    for run in runs:
+        groups[run["model"], run["dataset"]].append(run)
+    return groups
+
+
+def _spread(values: Iterable[float | None]) -> str:
+    known = [value for value in values if value is not None]
+    return "" if not known else f"{known[0]:.1f}" if len(known) == 1 else f"{fmean(known):.1f} ± {stdev(known):.1f}"
+
+
+def results_tables(paper: str, runs: Sequence[Run]) -> str:
+    """Our mean and standard deviation over seeds, beside the published accuracy."""
+    groups = _grouped(runs)
+    datasets = list(dict.fromkeys(run["dataset"] for run in runs))
+    models = [model for model in MODELS[paper] if any(run["model"] == model for run in runs)]
+
+    def total(model: str, dataset: str) -> list[str]:
+        published = dict(zip(DATASETS[paper], PUBLISHED.get(model, ()), strict=False)).get(dataset, "")
+        return [_spread(map(accuracy_of, groups[model, dataset])), str(published)]
+
+    if paper != "miad":
+        header = ["Model", *(name for dataset in datasets for name in (dataset, "published"))]
+        return markdown(
+            header, ([model, *(cell for dataset in datasets for cell in total(model, dataset))] for model in models)
+        )
+    tables = []
+    for dataset in datasets:
+        rows = (
+            [
+                model,
+                *total(model, dataset),
+                *(_spread(run[key] for run in groups[model, dataset]) for key in MIAD_COLUMNS.values()),
+            ]
+            for model in models
+        )
+        tables.append(markdown([dataset, "Total", "published", *MIAD_COLUMNS], rows))
+    if terms := list(dict.fromkeys(term for run in runs for term in run["case_studies"])):
+        studied = {
+            model: [run["case_studies"] for run in runs if run["model"] == model and run["case_studies"]]
+            for model in models
+        }
+        rows = (
+            [model, *(f"{sum(s[term] for s in seeds)} of {len(seeds)}" for term in terms)]
+            for model, seeds in studied.items()
+        )
+        tables.append(markdown(["Case study: seeds that are right", *terms], rows))
+    return "\n\n".join(tables)
+
+
+def draw_figures(runs: Sequence[Run], folder: Path) -> list[Path]:
+    """SA-LSTM's Figure 2 (ablations) and Figure 3 (heads), as far as the runs cover them."""
+    groups, written = _grouped(runs), []
+    for name, models, labels in (("ablations", SA_ABLATIONS, SA_ABLATIONS), ("heads", SWEEP, list(map(str, HEADS)))):
+        datasets = [
+            d for d in dict.fromkeys(run["dataset"] for run in runs) if all(groups[model, d] for model in models)
+        ]
+        if not datasets:
+            continue
+        require_extra("papers", "matplotlib")
+        from matplotlib.figure import Figure
+
+        axes = (figure := Figure((8, 4), layout="constrained")).subplots()
+        for dataset, marker in zip(datasets, "os^D", strict=False):
+            axes.plot(
+                labels,
+                [fmean(map(accuracy_of, groups[model, dataset])) for model in models],
+                marker=marker,
+                label=dataset,
+            )
+        axes.set(xlabel=name, ylabel="accuracy (%)")
+        axes.legend()
+        figure.savefig(path := folder / f"sa-lstm-{name}.png")
+        written.append(path)
+    return written

@@ -1,0 +1,136 @@
+"""From the joint network's channels to terms, opinions, sentence labels and topics."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aspectra.runtime import channels
+from aspectra.runtime.folder import Manifest
+from aspectra.runtime.reading import Mention, Passage, Reading, probabilities
+from aspectra.runtime.tokens import Span, Window, nearest_token, tokens_within
+from aspectra.text.words import whole_words
+
+Array = NDArray[Any]
+
+
+class Evidence(NamedTuple):
+    """What the network said about one window."""
+
+    tags: list[int]
+    aspect_logits: Array  # [tokens, polarity and overall]
+    links: Array  # [tokens, tokens]
+    whole: list[float]  # sentence and request logits
+    topics: list[tuple[int, float, list[float]]]  # (phrase, presence logit, polarity logits) of those present
+
+
+def tags_of(logits: Array, threshold: float) -> Array:
+    """[..., 3] -> OUTSIDE, BEGIN or INSIDE. First decide whether a token is in a term at all, then whether it is new."""
+    outside, begin, inside = logits[..., channels.OUTSIDE], logits[..., channels.BEGIN], logits[..., channels.INSIDE]
+    in_term = np.logaddexp(begin, inside) - outside >= threshold
+    tags: Array = in_term * (channels.BEGIN + (inside > begin))
+    return tags
+
+
+def token_runs(tags: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """(first, stop) of each tagged run of tokens, leaving out the special tokens at both ends."""
+    first = 0
+    for index in range(1, len(tags) - 1):
+        if first and tags[index] != channels.INSIDE:
+            yield first, index
+            first = 0
+        if tags[index] and not first:
+            first = index
+    if first:
+        yield first, len(tags) - 1
+
+
+class Decoder:
+    def __init__(self, manifest: Manifest) -> None:
+        self.thresholds = manifest.thresholds
+        self.outputs = frozenset(manifest.outputs)
+
+    def evidence(self, output: Array, phrases: Array | None) -> Iterator[Evidence]:
+        """Do for a whole batch [windows, tokens, channels] all that can be done on arrays."""
+        topics: list[list[tuple[int, float, list[float]]]] = [[] for _ in output]
+        if phrases is not None:
+            presence, polarity = channels.topic_logits(output, np.ones(output.shape[:2]), phrases)
+            for row, phrase in np.argwhere(presence >= self.thresholds.topic).tolist():
+                topics[row].append((phrase, presence[row, phrase], polarity[row, phrase].tolist()))
+        return map(
+            Evidence,
+            tags_of(output[..., channels.TAGS], self.thresholds.term).tolist(),
+            output[..., channels.POLARITY.start : channels.OVERALL.stop].copy(),
+            channels.link_logits(output),
+            output[..., channels.SENTENCE.start : channels.REQUEST.stop].mean(1).tolist(),
+            topics,
+        )
+
+    def reading(self, passage: Passage, parts: Sequence[tuple[Window, Evidence]], topic_of: Sequence[int]) -> Reading:
+        """Put together the windows of one passage. `topic_of` gives each phrase's topic."""
+        if passage.spans is None:
+            reading = Reading(self._found(passage.text, parts))
+        else:
+            reading = Reading([self._judged(passage.text, span, parts) for span in passage.spans])
+        if "sentences" in self.outputs:
+            whole = parts[0][1].whole if len(parts) == 1 else np.mean([e.whole for _, e in parts], axis=0).tolist()
+            negative, neutral, positive, mixed, no, yes = whole
+            neutral += self.thresholds.neutral_sentence
+            reading.sentence_scores = probabilities((negative, neutral, positive, mixed))
+            reading.request = "requests" in self.outputs and yes - no >= self.thresholds.request
+        hits = [hit for _, evidence in parts for hit in evidence.topics]
+        for phrase, _, polarity in sorted(hits, key=lambda hit: hit[1]):  # a topic's best match is written last
+            reading.topics[topic_of[phrase]] = probabilities(polarity)
+        return reading
+
+    def _found(self, text: str, parts: Sequence[tuple[Window, Evidence]]) -> list[Mention]:
+        mentions = []
+        covered = 0
+        for window, evidence in parts:
+            for first, stop in token_runs(evidence.tags):
+                start, end = window.offsets[first][0], window.offsets[stop - 1][1]
+                if not max(covered, window.core[0]) <= start < min(end, window.core[1]):
+                    continue
+                start, end = whole_words(text, start, end)
+                if any(map(str.isalnum, text[start:end])):
+                    # By its characters, so that a term scores the same whether it was found or given.
+                    mentions.append(self._mention(text, (start, end), window, evidence))
+                    covered = end
+        return mentions
+
+    def _judged(self, text: str, span: Span, parts: Sequence[tuple[Window, Evidence]]) -> Mention:
+        window, evidence = next((part for part in parts if span[0] < part[0].core[1]), parts[-1])
+        return self._mention(text, span, window, evidence)
+
+    def _mention(self, text: str, span: Span, window: Window, evidence: Evidence) -> Mention:
+        tokens = tokens_within(window.offsets, *span) or [nearest_token(window.offsets, span[0])]
+        first, stop = tokens[0], tokens[-1] + 1
+        *polarity, feature, overall = _mean_of_rows(evidence.aspect_logits, first, stop)
+        opinions: list[Span] = []
+        if "opinions" in self.outputs:
+            linked = [
+                channels.INSIDE * (x >= self.thresholds.opinion) for x in _mean_of_rows(evidence.links, first, stop)
+            ]
+            linked[first:stop] = [channels.OUTSIDE] * (stop - first)
+            opinions = _word_spans(text, window.offsets, linked)
+        return Mention(
+            *span,
+            probabilities(polarity, self.thresholds.temperature),
+            "overall" in self.outputs and overall - feature >= self.thresholds.overall,
+            opinions,
+        )
+
+
+def _mean_of_rows(array: Array, first: int, stop: int) -> list[float]:
+    mean: list[float] = (array[first] if stop - first == 1 else array[first:stop].sum(0) / (stop - first)).tolist()
+    return mean
+
+
+def _word_spans(text: str, offsets: Sequence[Span], tags: Sequence[int]) -> list[Span]:
+    spans: list[Span] = []
+    for first, stop in token_runs(tags):
+        if offsets[first][0] < offsets[stop - 1][1]:
+            start, end = whole_words(text, offsets[first][0], offsets[stop - 1][1])
+            spans.append((spans.pop()[0] if spans and start <= spans[-1][1] else start, end))
+    return spans

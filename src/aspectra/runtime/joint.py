@@ -1,0 +1,64 @@
+"""Running a joint model: one pass of the network for each sentence."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from aspectra.runtime import channels
+from aspectra.runtime.decoding import Array, Decoder, Evidence
+from aspectra.runtime.folder import GRAPH, TOKENIZER, Manifest
+from aspectra.runtime.reading import Passage, Reading, TopicPhrases
+from aspectra.runtime.session import open_session
+from aspectra.runtime.tokens import windows
+
+BATCH_TOKENS = 256  # larger batches fall out of the processor's cache
+
+
+def read_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    tokenizer.encode_special_tokens = True  # "[SEP]" in a review is just text
+    return tokenizer
+
+
+def run_by_length(session: Any, sentences: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Array]]:
+    """(indices, channels) for batches of equal length: without padding, no sentence can affect another."""
+    by_length: dict[int, list[int]] = defaultdict(list)
+    for index, ids in enumerate(sentences):
+        by_length[len(ids)].append(index)
+    for length, indices in by_length.items():
+        batches = -(-len(indices) * length // BATCH_TOKENS)
+        for batch in filter(None, (indices[first::batches] for first in range(batches))):
+            yield batch, session.run(None, {"ids": np.array([sentences[index] for index in batch], np.int64)})[0]
+
+
+class JointModel:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self._session = open_session(folder / GRAPH)
+        self._tokenizer = read_tokenizer(folder)
+        self._decoder = Decoder(manifest)
+        self._phrase_vector = lru_cache(maxsize=4096)(self._encode_phrase)
+
+    def read(self, passages: Sequence[Passage], topics: TopicPhrases) -> list[Reading]:
+        topic_of = [index for index, phrases in enumerate(topics) for _ in phrases]
+        vectors = np.array([self._phrase_vector(p) for phrases in topics for p in phrases]) if topics else None
+        split = [list(windows(self._tokenizer, passage.text)) for passage in passages]
+        evidence: dict[int, Evidence] = {}
+        for indices, output in run_by_length(self._session, [window.ids for parts in split for window in parts]):
+            evidence.update(zip(indices, self._decoder.evidence(output, vectors), strict=True))
+        in_order = (evidence[index] for index in range(len(evidence)))
+        return [
+            self._decoder.reading(passage, list(zip(parts, in_order, strict=False)), topic_of)
+            for passage, parts in zip(passages, split, strict=True)
+        ]
+
+    def _encode_phrase(self, phrase: str) -> Array:
+        ids = next(windows(self._tokenizer, phrase)).ids
+        _, output = next(run_by_length(self._session, [ids]))
+        # In double precision, a topic's rounded scores do not depend on how many others share the product.
+        vector: Array = channels.name_vectors(output, np.ones((1, len(ids)), np.float64))[0]
+        return vector

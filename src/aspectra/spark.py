@@ -1,0 +1,93 @@
+"""Analysing a column of a PySpark DataFrame. Needs the `spark` extra, on the executors too."""
+
+import shutil
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from aspectra.analyzer import Analyzer, load
+from aspectra.errors import AspectraError, require_extra
+from aspectra.query import Aspects, Query, Topics
+from aspectra.runtime.folder import MANIFEST
+
+if TYPE_CHECKING:
+    from pyspark.sql import Column, DataFrame
+
+SCHEMA = """struct<
+    status: string,
+    aspects: array<struct<
+        term: string, start: int, end: int, sentiment: string, confidence: double,
+        scores: struct<negative: double, neutral: double, positive: double>,
+        overall: boolean, opinions: array<struct<text: string, start: int, end: int>>>>,
+    sentences: array<struct<start: int, end: int, sentiment: string, confidence: double, request: boolean>>,
+    topics: array<struct<name: string, sentiment: string, confidence: double, start: int, end: int>>>"""
+
+
+def analyze(
+    frame: "DataFrame",
+    column: "str | Column" = "text",
+    *,
+    output: str = "analysis",
+    model: str | PathLike[str] | None = None,
+    aspects: Aspects | None = None,
+    topics: Topics | None = None,
+) -> "DataFrame":
+    """`frame` with a column `output` that holds each text's `Analysis`, less the text. `model` is a folder on the driver."""
+    require_extra("spark", "pyspark", "pyarrow")
+    import pyarrow
+    from pyspark.sql import functions
+    from pyspark.sql.pandas.types import to_arrow_type
+    from pyspark.sql.types import DataType
+
+    if output.lower() in map(str.lower, frame.columns):
+        raise AspectraError(f"The DataFrame already has a column {output!r}: name another with output=.")
+    analyzer = load(model)  # on the driver, so that a bad folder or option fails at once
+    query, model_hash = analyzer.query(aspects, topics), analyzer.manifest.hash
+    archive = None if model is None else _send(frame.sparkSession.sparkContext, analyzer)
+    schema = DataType.fromDDL(SCHEMA)
+    arrow_type = to_arrow_type(schema)
+
+    def analyze_batches(batches: Iterator[pyarrow.Array]) -> Iterator[pyarrow.Array]:
+        for texts in batches:
+            yield pyarrow.array(_analyses(texts.to_pylist(), query, archive, model_hash), arrow_type)
+
+    texts = functions.col(column) if isinstance(column, str) else column
+    # Marked so that Spark never runs the model a second time for a filter on its result.
+    analysis = functions.arrow_udf(analyze_batches, schema).asNondeterministic()  # type: ignore[call-overload]
+    return frame.withColumn(output, analysis(texts.cast("string")))
+
+
+def _send(context: Any, analyzer: Analyzer) -> str:
+    """Hand the folder to Spark, which unpacks it on every executor under the name returned."""
+    archive = Path(_scratch().name, f"aspectra-{analyzer.manifest.hash}.tar")
+    if not archive.exists():
+        with TemporaryDirectory() as copy:
+            for name in (MANIFEST, *analyzer.manifest.files):
+                shutil.copy(analyzer.folder / name, copy)
+            shutil.make_archive(str(archive.with_suffix("")), "tar", copy)
+    context.addArchive(str(archive))
+    return archive.name
+
+
+@cache
+def _scratch() -> TemporaryDirectory[str]:
+    """Lives as long as the driver: an executor that starts later fetches the archive from here."""
+    return TemporaryDirectory(prefix="aspectra-")
+
+
+def _analyses(texts: list[str | None], query: Query, archive: str | None, model_hash: str) -> list[dict[str, Any]]:
+    from pyspark import SparkFiles, TaskContext
+
+    task = TaskContext.get()
+    analyzer = _worker_analyzer(archive and SparkFiles.get(archive), task.cpus() if task else 1)
+    if analyzer.manifest.hash != model_hash:
+        raise AspectraError("An executor has another model than the driver: install the same aspectra on all of them.")
+    return [analysis.to_dict() for analysis in analyzer.stream(texts, query)]
+
+
+@lru_cache(maxsize=2)
+def _worker_analyzer(folder: str | None, threads: int) -> Analyzer:
+    return load(folder, threads=threads)

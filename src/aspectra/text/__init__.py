@@ -1,0 +1,1 @@
+"""Plain text handling: sentences, markup and language."""

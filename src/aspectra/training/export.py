@@ -1,0 +1,41 @@
+"""A joint network to a model folder, and back."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from aspectra.errors import AspectraError
+from aspectra.runtime.folder import GRAPH, SEEN, TOKENIZER, Manifest, read_manifest, write_folder
+from aspectra.runtime.joint import read_tokenizer
+from aspectra.training.card import model_card
+from aspectra.training.encoder import EncoderShape
+from aspectra.training.graph import joint_graph, network_from_graph
+from aspectra.training.network import JointNetwork
+
+
+@dataclass(frozen=True)
+class JointParts:
+    """A joint model while it is in torch."""
+
+    network: JointNetwork
+    tokenizer: Tokenizer
+    manifest: Manifest
+    seen: bytes = b""
+
+
+def open_for_training(folder: Path) -> JointParts:
+    manifest = read_manifest(folder)
+    if "encoder" not in manifest.architecture:
+        raise AspectraError(f"Training cannot go on from {folder}: start from its --encoder or --arch again.")
+    network = network_from_graph((folder / GRAPH).read_bytes(), EncoderShape(**manifest.architecture["encoder"]))
+    seen = (folder / SEEN).read_bytes() if SEEN in manifest.files else b""
+    return JointParts(network, read_tokenizer(folder), manifest, seen)
+
+
+def export_joint(parts: JointParts, folder: Path, int8: bool = True, notes: str = "") -> None:
+    """`notes` is Markdown for the end of the model card."""
+    architecture = {"encoder": asdict(parts.network.encoder.shape), "precision": "int8" if int8 else "float32"}
+    manifest = replace(parts.manifest, architecture=parts.manifest.architecture | architecture)
+    files = {GRAPH: joint_graph(parts.network, int8), TOKENIZER: parts.tokenizer.to_str().encode(), SEEN: parts.seen}
+    write_folder(folder, manifest, files, model_card(manifest, notes))

@@ -1,0 +1,171 @@
+"""The joint network as an ONNX graph, and back.
+
+The graph is built node by node rather than traced: its fused operators cannot silently go missing when an exporter
+changes, and its weights keep their names, so that training can go on from a model folder.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import onnx
+import torch
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from aspectra.training.encoder import Encoder, EncoderShape
+from aspectra.training.network import JointNetwork
+
+# Products of 8-bit weights overflow on AVX2 processors without VNNI, so matrices get 7 bits. Embeddings are only
+# looked up, and can have all 8.
+MATRIX_LEVELS, EMBEDDING_LEVELS = 63, 127
+GELU_FLOOR = 0.17  # GELU never goes further below zero, so its output needs few negative levels
+GELU_ZERO = 16
+FUSED = "com.microsoft"
+
+
+class Activation(NamedTuple):
+    """[tokens, width] values ready for a matrix product; `scale` is [tokens, 1], or None in float."""
+
+    values: str
+    scale: str | None = None
+    zero: str = ""
+
+
+def quantised(weights: NDArray[Any], levels: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Integers and one scale for each row. The scale has few enough digits that quantising twice changes nothing."""
+    mantissa, exponent = np.frexp(np.maximum(np.abs(weights).max(1), 1e-12) / levels)
+    scale = np.ldexp(np.round(mantissa * 4096) / 4096, exponent).astype(np.float32)
+    return np.round(weights / scale[:, None]).astype(np.int8), scale
+
+
+def joint_graph(network: JointNetwork, int8: bool = True) -> bytes:
+    """ids [batch, tokens] -> channels [batch, tokens, width]. There is no padding: batches are of equal length."""
+    graph = _Builder({name: value.detach().cpu().numpy() for name, value in network.state_dict().items()}, int8)
+    shape = network.encoder.shape
+    states = graph.embeddings(shape)
+    for layer in range(shape.layers):
+        states = graph.layer(states, f"encoder.layers.{layer}", shape)
+    hidden = graph.node("BiasGelu", graph.product(graph.activation(states), "hidden"), graph.weight("hidden.bias"))
+    output = graph.product(graph.activation(graph.node("Add", states, hidden)), "output")
+    return graph.finish(graph.by_sentence(graph.node("Add", output, graph.weight("output.bias"))))
+
+
+def network_from_graph(graph: bytes, shape: EncoderShape) -> JointNetwork:
+    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load_from_string(graph).graph.initializer}
+    network = JointNetwork(Encoder(shape))
+    weights = {}
+    for name in network.state_dict():
+        value = stored[name] if name in stored else stored[f"{name}.transposed"].T
+        scale = stored.get(f"{name}.scale")
+        weights[name] = torch.tensor(value if scale is None else value * scale[:, None])
+    network.load_state_dict(weights)
+    return network.eval()
+
+
+class _Builder:
+    def __init__(self, weights: dict[str, NDArray[Any]], int8: bool) -> None:
+        self.weights = weights
+        self.int8 = int8
+        self.nodes: list[onnx.NodeProto] = []
+        self.stored: dict[str, NDArray[Any]] = {}
+        self.sentence_shape = self.node("Concat", self.node("Shape", "ids"), self.constant([-1]), axis=0)
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = f"{operator}_{len(self.nodes)}"
+        domain = "" if onnx.defs.has(operator) else FUSED
+        self.nodes.append(helper.make_node(operator, inputs, [output], output, domain=domain, **attributes))
+        return output
+
+    def store(self, name: str, value: NDArray[Any]) -> str:
+        self.stored[name] = np.ascontiguousarray(value) if value.ndim else value
+        return name
+
+    def weight(self, name: str) -> str:
+        return self.store(name, self.weights[name])
+
+    def constant(self, value: Any, kind: type = np.int64) -> str:
+        return self.store(f"{kind.__name__}{value}", np.array(value, kind))
+
+    def by_sentence(self, values: str) -> str:
+        return self.node("Reshape", values, self.sentence_shape)
+
+    def by_token(self, values: str, width: int) -> str:
+        return self.node("Reshape", values, self.constant([-1, width]))
+
+    def activation(self, values: str, after_gelu: bool = False) -> Activation:
+        """Each token gets its own scale. One scale for the batch would make a review depend on its neighbours."""
+        if not self.int8:
+            return Activation(values)
+        zero, floor = (GELU_ZERO, GELU_FLOOR / GELU_ZERO) if after_gelu else (128, 1e-12)
+        largest = self.node("ReduceMax", values if after_gelu else self.node("Abs", values), axes=[1])
+        scale = self.node("Mul", largest, self.constant(1 / (255 - zero), np.float32))
+        scale = self.node("Max", scale, self.constant(floor, np.float32))
+        scales = self.node("Reshape", scale, self.constant([-1]))
+        zeros = self.node("Expand", self.constant(zero, np.uint8), self.node("Shape", scales))
+        return Activation(
+            self.node("QuantizeLinear", values, scales, zeros, axis=0), scale, self.constant(zero, np.uint8)
+        )
+
+    def product(self, activation: Activation, linear: str) -> str:
+        """The linear layer without its bias, which the next fused operator adds."""
+        name = f"{linear}.weight"
+        if activation.scale is None:
+            return self.node("MatMul", activation.values, self.store(f"{name}.transposed", self.weights[name].T))
+        integers, scale = quantised(self.weights[name], MATRIX_LEVELS)
+        unscaled = self.node(
+            "MatMulIntegerToFloat",
+            activation.values,
+            self.store(f"{name}.transposed", integers.T),
+            self.constant(1, np.float32),
+            self.store(f"{name}.scale", scale),
+            activation.zero,
+        )
+        return self.node("Mul", unscaled, activation.scale)
+
+    def add_and_norm(self, values: str, residual: str, norm: str, shape: EncoderShape, *bias: str) -> str:
+        gain, shift = self.weight(f"{norm}.weight"), self.weight(f"{norm}.bias")
+        return self.node("SkipLayerNormalization", values, residual, gain, shift, *bias, epsilon=shape.epsilon)
+
+    def embeddings(self, shape: EncoderShape) -> str:
+        name = "encoder.words.weight"
+        if self.int8:
+            integers, scale = quantised(self.weights[name], EMBEDDING_LEVELS)
+            rows = self.node("Cast", self.node("Gather", self.store(name, integers), "ids"), to=TensorProto.FLOAT)
+            scales = self.node("Gather", self.store(f"{name}.scale", scale), "ids")
+            words = self.node("Mul", rows, self.node("Unsqueeze", scales, self.constant([2])))
+        else:
+            words = self.node("Gather", self.weight(name), "ids")
+        length = self.node("Shape", "ids", start=1)
+        positions = self.node("Slice", self.weight("encoder.positions.weight"), self.constant([0]), length)
+        gain, shift = self.weight("encoder.norm.weight"), self.weight("encoder.norm.bias")
+        states = self.node("LayerNormalization", self.node("Add", words, positions), gain, shift, epsilon=shape.epsilon)
+        return self.by_token(states, shape.width)
+
+    def layer(self, states: str, name: str, shape: EncoderShape) -> str:
+        parts = [f"{name}.{part}" for part in ("query", "key", "value")]
+        source = self.activation(states)
+        attended = self.node(
+            "MultiHeadAttention",
+            *(self.by_sentence(self.product(source, part)) for part in parts),
+            self.node("Concat", *(self.weight(f"{part}.bias") for part in parts), axis=0),
+            num_heads=shape.heads,
+        )
+        mixed = self.product(self.activation(self.by_token(attended, shape.width)), f"{name}.mix")
+        states = self.add_and_norm(mixed, states, f"{name}.mix_norm", shape, self.weight(f"{name}.mix.bias"))
+        expanded = self.product(self.activation(states), f"{name}.expand")
+        expanded = self.node("BiasGelu", expanded, self.weight(f"{name}.expand.bias"))
+        shrunk = self.product(self.activation(expanded, after_gelu=True), f"{name}.shrink")
+        return self.add_and_norm(shrunk, states, f"{name}.shrink_norm", shape, self.weight(f"{name}.shrink.bias"))
+
+    def finish(self, output: str) -> bytes:
+        self.nodes.append(helper.make_node("Identity", [output], ["channels"]))
+        graph = helper.make_graph(
+            self.nodes,
+            "joint",
+            [helper.make_tensor_value_info("ids", TensorProto.INT64, ["batch", "tokens"])],
+            [helper.make_tensor_value_info("channels", TensorProto.FLOAT, ["batch", "tokens", "width"])],
+            [numpy_helper.from_array(value, name) for name, value in self.stored.items()],
+        )
+        operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
+        model: bytes = helper.make_model(graph, opset_imports=operator_sets, ir_version=8).SerializeToString()
+        return model

@@ -1,0 +1,126 @@
+"""From a user's labelled texts to training targets, one for each window of each sentence."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from aspectra.labelled.example import AspectLabel, Example, Span
+from aspectra.results import SENTIMENTS
+from aspectra.runtime import channels
+from aspectra.runtime.tokens import Window, windows
+from aspectra.text.markup import Readable
+from aspectra.text.sentences import sentence_spans
+from aspectra.topics import STARTER_LISTS, load_topics
+from aspectra.training.batches import batches_by_length, padded_ids
+from aspectra.training.distillation import sigmoid, soft_targets, softmax
+from aspectra.training.export import JointParts
+from aspectra.training.losses import encoded_names
+from aspectra.training.targets import Targets, one_hot, term_tags
+
+RARE_NEUTRAL = 0.05  # below this share of neutral labels, the set evidently leaves neutral terms unmarked
+
+
+class Sample:
+    """One window with the labels that fall in it. Offsets are into the example's own text."""
+
+    def __init__(self, example: Example, sentence: Span, window: Window, offsets: list[Span], only: bool) -> None:
+        self.example, self.sentence, self.offsets, self.only = example, sentence, offsets, only
+        self.targets = Targets.unknown(window.ids)
+        real = [offset for offset in offsets if offset[0] < offset[1]] or [(0, 0)]
+        self.aspects = [a for a in example.aspects or () if a.start < real[-1][1] and a.end > real[0][0]]
+
+
+def samples_of(examples: Sequence[Example], tokenizer: Tokenizer) -> list[Sample]:
+    return [sample for example in examples for sample in _samples(example, tokenizer)]
+
+
+def _samples(example: Example, tokenizer: Tokenizer) -> Iterator[Sample]:
+    readable = Readable(example.text)
+    sentences = sentence_spans(readable.text)
+    for start, end in sentences:
+        parts = list(windows(tokenizer, readable.text[start:end]))
+        for window in parts:
+            offsets = [readable.to_original(start + a, start + b) if a < b else (0, 0) for a, b in window.offsets]
+            yield Sample(example, readable.to_original(start, end), window, offsets, len(sentences) == len(parts) == 1)
+
+
+def outputs_labelled(examples: Sequence[Example]) -> list[str]:
+    aspects = [aspect for example in examples for aspect in example.aspects or ()]
+    sentences = [sentence for example in examples for sentence in example.sentences]
+    labelled = {
+        "terms": aspects,
+        "polarity": any(aspect.sentiment for aspect in aspects),
+        "overall": any(aspect.overall for aspect in aspects),
+        "opinions": any(aspect.opinions for aspect in aspects),
+        "sentences": any(sentence.sentiment for sentence in sentences),
+        "requests": any(sentence.request for sentence in sentences),
+        "topics": any(example.topics for example in examples),
+    }
+    return [output for output, present in labelled.items() if present]
+
+
+@torch.no_grad()
+def remember(samples: Sequence[Sample], start: JointParts) -> None:
+    """Fill every target with the starting model's own answer, so that outputs without labels keep working."""
+    network, device = start.network.eval(), start.network.output.weight.device
+    names = sorted({topic.name for path in STARTER_LISTS.glob("*.txt") for topic in load_topics(path)})
+    vectors = encoded_names(network, start.tokenizer, names)
+    for batch in batches_by_length(samples, lambda sample: len(sample.offsets), 1024, Random(0)):
+        ids, real = padded_ids([sample.targets.ids for sample in batch], device)
+        output = network(ids, real)
+        presence, polarity = (logits.cpu().numpy() for logits in channels.topic_logits(output, real, vectors))
+        for row, sample in enumerate(batch):
+            length = len(sample.offsets)
+            sample.targets = soft_targets(output[row, :length].cpu().numpy(), sample.targets.ids, range(length))
+            if "topics" in start.manifest.outputs:
+                chances = sigmoid(presence[row])
+                answers = zip(chances.tolist(), softmax(polarity[row]) * chances[:, None], strict=True)
+                sample.targets.topics = dict(zip(names, answers, strict=True))
+
+
+def apply_labels(samples: Sequence[Sample]) -> None:
+    """Overwrite the targets with whatever the labels know."""
+    sentiments = [aspect.sentiment for sample in samples for aspect in sample.aspects]
+    marks_neutral = sentiments.count("neutral") >= RARE_NEUTRAL * len(sentiments)
+    for sample in samples:
+        example, targets = sample.example, sample.targets
+        if example.aspects is not None:
+            _label_terms(sample, sample.aspects, marks_neutral)
+        targets.label_aspects(sample.offsets, sample.aspects)
+        for label in example.sentences:
+            if sample.only or _mostly_within((label.start, label.end), sample.sentence):
+                targets.label_sentence(label.sentiment, label.request)
+        for name in example.topics_checked:
+            found = [topic for topic in example.topics or () if topic.name == name]
+            here = [t for t in found if sample.only or (t.span and _mostly_within(t.span, sample.sentence))]
+            # A topic labelled for a whole review tells us nothing about any one of its sentences.
+            if here or all(topic.span for topic in found):
+                targets.topics[name] = float(bool(here)), one_hot(here[0].sentiment if here else None, SENTIMENTS)
+
+
+def _label_terms(sample: Sample, aspects: Sequence[AspectLabel], marks_neutral: bool) -> None:
+    targets = sample.targets
+    tags = term_tags(sample.offsets, [aspect.span for aspect in aspects])
+    known = tags[:, channels.OUTSIDE] == 0
+    if sample.example.all_terms:
+        neutral = targets.polarity.argmax(1) == SENTIMENTS.index("neutral")
+        known |= marks_neutral | ~neutral
+    targets.tags = np.where(known[:, None], tags, targets.tags)
+
+
+def _mostly_within(label: Span, sentence: Span) -> bool:
+    return 2 * (min(label[1], sentence[1]) - max(label[0], sentence[0])) > label[1] - label[0]
+
+
+def with_some_topics(batch: Sequence[Sample], count: int, random: Random) -> list[Targets]:
+    """Encoding a name costs as much as a short sentence, so each batch is asked about only a few."""
+    labelled = sorted({name for sample in batch for name in sample.example.topics_checked})
+    others = sorted({name for sample in batch for name in sample.targets.topics} - set(labelled))
+    asked = {*random.sample(labelled, min(2 * count, len(labelled))), *random.sample(others, min(count, len(others)))}
+    return [
+        replace(s.targets, topics={n: answer for n, answer in s.targets.topics.items() if n in asked}) for s in batch
+    ]

@@ -1,0 +1,309 @@
+import json
+import random
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import write_json_lines
+from scipy import stats
+
+from aspectra import AspectraError
+from aspectra.insights import statistics
+from aspectra.insights.dates import UnclearDates, read_dates
+from aspectra.insights.options import ReportOptions
+from aspectra.insights.report import summarise, write_report
+
+THEMES = ["battery", "screen", "price", "cable", "sound", "case", "manual", "camera"]
+
+
+def record(
+    *mentions, text=None, request=False, overall=False, topics=(), sentiment=None, model="a", column="text", **fields
+):
+    """A result whose text is just its terms."""
+    text = text if text is not None else " ".join(term for term, _ in mentions) or "words"
+    aspects = [
+        {"term": term, "start": text.index(term), "end": text.index(term) + len(term), "sentiment": feeling}
+        | {"confidence": 0.9, "overall": overall, "opinions": []}
+        for term, feeling in mentions
+    ]
+    whole = {"start": 0, "end": len(text), "confidence": 0.9}
+    return {
+        "format": 1,
+        "model": {"name": model, "hash": "0"},
+        "source": "/private/folder/reviews.csv",
+        "column": column,
+        "asked": {"aspects": None, "topics": [name for name, _ in topics]},
+        "text": text,
+        "status": "ok" if text else "empty",
+        "aspects": aspects,
+        "sentences": [
+            whole | {"sentiment": sentiment or (mentions[0][1] if mentions else "neutral"), "request": request}
+        ],
+        "topics": [whole | {"name": name, "sentiment": feeling} for name, feeling in topics],
+        "fields": fields,
+    }
+
+
+def numbered(records):
+    return [{"row": row} | one for row, one in enumerate(records, 1)]
+
+
+def figures(records, **options):
+    return summarise(numbered(records), ReportOptions(**options)).figures
+
+
+def section(records, **options):
+    return figures(records, **options)["sections"][0]
+
+
+def names(entries):
+    return [entry["theme"] for entry in entries]
+
+
+def moved(trend):
+    return {
+        (c["theme"], c["verdict"])
+        for w in trend["comparisons"]
+        for c in w["changes"]
+        if c["verdict"] in ("worse", "better")
+    }
+
+
+def year_of_reviews(seed, rate=lambda theme, month, shop: 0.1):
+    chance = random.Random(seed)
+    for _ in range(1200):
+        month, shop = chance.randint(1, 12), chance.choice(["North", "South"])
+        complaints = [(theme, "negative") for theme in THEMES if chance.random() < rate(theme, month, shop)]
+        yield record(*complaints, date=f"2026-{month:02}-15", shop=shop)
+
+
+def test_themes_group_spellings_and_count_reviews():
+    records = [
+        record(("Batteries", "negative"), ("battery life", "negative")),
+        record(("battery", "positive"), ("Wi-Fi", "neutral")),
+        record(("battery", "positive"), ("Battery", "negative"), ("wifi", "positive")),
+        record(("room", "positive"), ("room service", "negative")),
+        record(("phone", "positive"), overall=True),
+    ]
+    found = section(records)
+    assert [(theme["name"], theme["reviews"]) for theme in found["themes"]] == [
+        ("battery", 3),
+        ("wi-fi", 2),
+        ("room", 1),
+        ("room service", 1),
+    ]
+    battery = found["themes"][0]
+    assert (battery["positive"], battery["negative"], battery["mixed"], battery["net"]) == (1, 1, 1, 0)
+    assert {member["term"] for member in battery["members"]} == {"battery", "batteries", "battery life"}
+    assert found["overall"]["positive"] == 1
+
+
+def test_a_themes_file_merges_renames_and_hides(tmp_path):
+    (tmp_path / "themes.txt").write_text("Display: screens, monitor\nhide: thing\noverall: Echo\n")
+    records = [record((term, "negative")) for term in ("screen", "monitor", "display", "things", "echo")]
+    found = section(records, themes=tmp_path / "themes.txt")
+    assert [(theme["name"], theme["reviews"]) for theme in found["themes"]] == [("Display", 3)]
+    assert found["overall"]["reviews"] == 1
+
+
+def test_three_mentions_and_wishes_are_not_headlines():
+    records = [record(("cable", "positive")), record(("manual", "negative"))] * 3
+    records += [record(("sound", "positive"))] * 8 + [record(("sound", "neutral"))] * 4
+    records += [record(("dark mode", "positive"), request=True)] * 20 + [record(("battery", "negative"))] * 5
+    records += [record(text="it just hangs", sentiment="negative")] * 2
+    found = section(records)
+    assert (names(found["strengths"]), names(found["problems"])) == (["sound"], ["battery"])
+    assert names(found["requests"]["themes"]) == ["dark mode"]
+    assert found["uncovered_complaints"] == {"reviews": 2, "share": 20.0}
+
+
+def test_denominators():
+    long = "the battery ran out before lunch on every single day of the whole trip"
+    records = [
+        record(("battery", "negative"), text=text, who="a")
+        for text in (long, long.upper().replace("BATTERY", "battery"))
+    ]
+    records += [
+        record(text=text, who=who) for text, who in [("N/A", "b"), ("Did not answer", "c"), ("-", "a"), ("", "")]
+    ]
+    records += [record(("battery", "negative"), who="a")] * 2
+    skipped = {"duplicate": 1, "unsupported_language": 0, "too_long": 0, "placeholder": 3, "empty": 1}
+    assert figures(records)["reviews"] == {"total": 8, "analysed": 3, "skipped": skipped}
+    by_person = section(records, id="WHO")
+    assert (by_person["reviews"]["total"], by_person["themes"][0]["reviews"]) == (4, 1)
+
+
+def test_a_title_and_a_body_are_one_review():
+    records = [record(("bed", "positive"), column=column) | {"row": 1} for column in ("title", "body")]
+    assert section(records)["themes"][0]["reviews"] == 1
+
+
+@pytest.mark.parametrize("wide", [True, False])
+def test_an_answer_to_what_could_we_improve_is_no_strength(wide):
+    key, records = "column" if wide else "asked_as", []
+    for row in range(8):
+        records.append(record(("staff", "positive"), **{key: "What did we do well?"}) | ({"row": row} if wide else {}))
+        records.append(
+            record(("replies", "positive"), **{key: "What could we improve?"}) | ({"row": row} if wide else {})
+        )
+    well, improve = figures(records, question=None if wide else "asked_as")["sections"]
+    assert (names(well["strengths"]), improve["strengths"], names(improve["requests"]["themes"])) == (
+        ["staff"],
+        [],
+        ["replies"],
+    )
+
+
+def rated(spell=str):
+    chance = random.Random(0)
+    for _ in range(600):
+        battery, cable = chance.random() < 0.2, chance.random() < 0.2
+        mentions = [("battery", "negative")] * battery + [("cable", "negative")] * cable
+        yield record(*mentions or [("sound", "positive")], Stars=spell(chance.choice([4, 5]) - 2 * battery))
+
+
+@pytest.mark.parametrize("spell", [int, float, "{} stars".format, "{},0".format, "{}/5".format, "★".__mul__])
+def test_a_planted_loss_of_stars_is_found(spell):
+    (loss,) = section([*rated(spell), record(Stars=99)])["ratings"]["losses"]
+    assert loss["theme"] == "battery" and loss["low"] < -2 < loss["high"]
+
+
+def test_ratings_that_run_against_the_text_stop_the_report():
+    backwards = [*rated(lambda stars: 6 - stars), record(Stars=6)]
+    with pytest.raises(AspectraError, match="--rating-scale 5-1"):
+        figures(backwards)
+    found = figures(backwards, rating_scale="5-1")
+    assert found["sections"][0]["ratings"]["losses"] == section(rated())["ratings"]["losses"]
+    assert "1 values" in found["notes"][0]
+
+
+def test_a_planted_change_is_found_and_placed():
+    records = list(
+        year_of_reviews(
+            0, lambda theme, month, shop: 0.45 if (theme, shop) == ("screen", "North") and month > 6 else 0.1
+        )
+    )
+    found = section(records, by="shop")
+    groups = {group["name"]: moved(group["trend"]) for group in found["groups"]["groups"]}
+    assert ("screen", "worse") in moved(found["trend"]) & groups["North"]
+    assert groups["South"] == set()
+    records[0]["model"] = {"name": "b", "hash": "1"}
+    mixed = figures(records)
+    assert moved(mixed["sections"][0]["trend"]) == set() and "different models" in mixed["notes"][0]
+
+
+def test_pure_noise_rarely_raises_an_alarm():
+    assert sum(bool(moved(section(year_of_reviews(seed))["trend"])) for seed in range(40)) <= 3
+
+
+def test_too_few_to_tell():
+    records = [record(("bed", "negative"), date="2026-02-13"), record(date="2026-01-13")] * 9
+    assert {c["verdict"] for w in section(records)["trend"]["comparisons"] for c in w["changes"]} == {"too few to tell"}
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "2026-03-14",
+        "2026-03-14T23:10:00Z",
+        "14/03/2026",
+        "3/14/26 9:05 PM",
+        "14.3.2026",
+        "14-Mar-26",
+        "20260314",
+        "46095",
+    ]
+    + ["1773446400", "1773446400000", "Reviewed on March 14, 2026", "Sat, 14 Mar 2026 10:00:00 +0100"],
+)
+def test_date_spellings(value):
+    assert read_dates([value, "", "soon", "14 March"], None) == [date(2026, 3, 14), None, None, None]
+
+
+def test_day_or_month_first_is_decided_for_the_whole_column():
+    assert read_dates(["01/02/2026", "13/02/2026"], None)[0] == date(2026, 2, 1)
+    assert read_dates(["01/02/2026"], "mdy") == [date(2026, 1, 2)]
+    with pytest.raises(UnclearDates, match="mixes"):
+        read_dates(["13/02/2026", "02/13/2026"], None)
+    unclear = figures([record(date="01/02/2026"), record(date="03/04/2026")])
+    assert unclear["sections"][0]["trend"] is None and "--date-order" in unclear["notes"][0]
+
+
+@pytest.mark.parametrize("table", [(3, 10, 9, 12), (0, 50, 8, 40), (500, 9000, 620, 9500), (5, 5, 5, 5)])
+def test_fisher_agrees_with_scipy(table):
+    a, n, b, m = table
+    assert statistics.fisher_exact(*table) == pytest.approx(stats.fisher_exact([[a, n - a], [b, m - b]]).pvalue)
+
+
+def test_the_net_interval_covers_the_truth():
+    samples = np.random.default_rng(0).multinomial(15, [0.7, 0.1, 0.2], 1000)
+    intervals = [statistics.net_sentiment(up, down, 15) for up, down, _ in samples]
+    assert np.mean([i["net_low"] <= 60 <= i["net_high"] for i in intervals]) >= 0.93
+
+
+def report(tmp_path, records, name="report.html", **options):
+    records = numbered(records)
+    write_report(summarise(records, ReportOptions(**options)), lambda: records, tmp_path / name)
+    return tmp_path / name
+
+
+HOSTILE = '</script><img src=x onerror="document.title=1"><!-- {{ 7 * 7 }}'
+
+
+def test_the_report_in_a_browser(tmp_path, page):
+    records = [record(("battery", "negative"), text=f"The battery {n} {HOSTILE}", shop=HOSTILE) for n in range(30)]
+    records += [record(("sound", "positive"), text=f"Lovely sound {n}", shop="South") for n in range(9)]
+    path = report(tmp_path, records + [record((HOSTILE, "negative"))] * 5, by="shop")
+    page.goto(path.as_uri())
+    assert "44 reviews analysed" in page.inner_text("header")
+    assert HOSTILE in page.inner_text(".negative-card") and page.locator("img").count() == 0
+    page.locator(".negative-card").get_by_role("button", name="battery").press("Enter")
+    assert page.inner_text("#found") == "30 found" and page.locator("#list li").count() == 20
+    assert page.locator("#list mark.negative").first.inner_text() == "battery"
+    page.click("#more")
+    assert page.locator("#list li").count() == 30
+    page.select_option("[name=theme]", "")
+    page.select_option("[name=flags]", "4")
+    page.fill("[name=search]", "LOVELY 7")
+    assert page.locator("#list p").all_inner_texts() == ["Lovely sound 7"]
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.requested == [path.as_uri()]
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.json"])
+def test_the_report_holds_only_what_it_uses(tmp_path, name):
+    records = [record(("bed", "positive"), text="A bed for Zebedee", email="a@example.com")] * 5
+    with_quotes = report(tmp_path, records, name).read_text("utf-8")
+    assert "Zebedee" in with_quotes and "example.com" not in with_quotes and "private" not in with_quotes
+    assert "Zebedee" not in report(tmp_path, records, name, quotes=False).read_text("utf-8")
+
+
+def test_every_hit_of_a_watched_topic_is_listed(tmp_path):
+    records = [record(text=f"Sparks flew {n}", topics=[("safety", "negative")]) for n in range(70)]
+    (theme,) = json.loads(report(tmp_path, records, "r.json", watch=["Safety"]).read_text())["sections"][0]["themes"]
+    assert len(theme["hits"]) == 70
+
+
+def test_a_sampled_report_says_so_and_keeps_rare_themes(tmp_path, monkeypatch):
+    monkeypatch.setattr("aspectra.insights.evidence.BROWSING_BYTES", 20_000)
+    records = [record(("bed", "positive"), text=f"Good bed {n}") for n in range(2000)] + [
+        record(("lift", "negative"), text="Broken lift")
+    ]
+    html = report(tmp_path, records).read_text("utf-8")
+    assert "a sample of" in html and "2,001 reviews analysed" in html and "Broken " in html.split('id="data"')[1]
+
+
+def test_the_command_gives_the_same_numbers_in_each_form(command, tmp_path):
+    write_json_lines(tmp_path / "results.jsonl", numbered(rated()))
+    for name in ("r.json", "r.xlsx"):
+        command("report", "results.jsonl", "-o", name)
+    themes = json.loads((tmp_path / "r.json").read_text())["sections"][0]["themes"]
+    sheet = pd.read_excel(tmp_path / "r.xlsx", "Themes")
+    assert sheet[["theme", "reviews", "net"]].values.tolist() == [[t["name"], t["reviews"], t["net"]] for t in themes]
+    (tmp_path / "reviews.csv").write_text("text\nGood\n")
+    assert "aspectra analyze" in command("report", "reviews.csv", "-o", "r.html", fails=True).stderr
+
+
+def test_no_results_make_an_empty_report(tmp_path):
+    assert "0 reviews analysed" in report(tmp_path, []).read_text("utf-8")

@@ -1,0 +1,86 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aspectra.text.language import is_foreign
+from aspectra.text.markup import Readable
+from aspectra.text.sentences import sentence_spans
+from aspectra.text.words import occurrences, whole_words
+
+FRAGMENTS = ["Good", "bad", ".", "!", "?", "...", " ", "  ", "\n", "\r\n", "é", "😀", "Dr.", '"', ")", "\u2028", "\xa0"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Soup was cold.Service was slow", ["Soup was cold.", "Service was slow"]),
+        ("Pros: light\nCons: loud", ["Pros: light", "Cons: loud"]),
+        ('Dr. Lee has a 15" screen for $5.99. Nice! :)', ['Dr. Lee has a 15" screen for $5.99.', "Nice! :)"]),
+        ("see example.com. it works", ["see example.com.", "it works"]),
+        ("word " * 12 + "and\nit goes on", ["word " * 12 + "and\nit goes on"]),
+    ],
+)
+def test_sentences(text, expected):
+    assert [text[start:end] for start, end in sentence_spans(text)] == expected
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join) | st.text())
+def test_sentences_lose_nothing(text):
+    pieces = [text[start:end] for start, end in sentence_spans(text)]
+    assert all(piece and piece == piece.strip() for piece in pieces)
+    assert re.sub(r"\s", "", "".join(pieces)) == re.sub(r"\s", "", text)
+
+
+def test_markup_is_resolved_and_offsets_lead_back():
+    original = "Nice<br />The <b>caf&eacute;</b> &amp;amp; bar, a < b, <3"
+    readable = Readable(original)
+    assert readable.text == "Nice\n\nThe café & bar, a < b, <3"
+    start = readable.text.index("café")
+    span = readable.to_original(start, start + 4)
+    assert original[slice(*span)] == "caf&eacute;"
+    assert readable.from_original(*span) == (start, start + 4)
+
+
+def test_occurrences_are_whole_words_in_any_case():
+    text = "Battery  life, batteryless, BATTERY LIFE, C++ and scrabble"
+    assert list(occurrences("battery life", text)) == [(0, 13), (28, 40)]
+    assert list(occurrences("c++", text)) == [(42, 45)]
+    assert list(occurrences("crab", text)) == []
+
+
+def test_a_span_widens_over_accents_but_not_over_chinese():
+    assert whole_words("a cafe\u0301s b", 3, 6) == (2, 8)
+    assert whole_words("服务很差", 0, 2) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "La comida estaba muy buena pero el servicio fue bastante lento.",
+        "Das Zimmer war sauber, aber das Frühstück war leider eine Enttäuschung.",
+        "这家餐厅的服务非常差，我再也不会来了。",
+        "Очень плохой сервис",
+    ],
+)
+def test_foreign(text):
+    assert is_foreign(text, ["en"])
+    assert not is_foreign(text, ["*"])
+
+
+@pytest.mark.parametrize(
+    "text", ["ok", "gr8 app luv it", "Pad thai, tom yum, creme brulee: all good", "meh ¯\\_(ツ)_/¯", "5/5 👍\x00\ud83d"]
+)
+def test_sloppy_english_is_english(text):
+    assert not is_foreign(text, ["en"])
+
+
+def test_language_check_on_real_reviews(data):
+    def texts(pattern):
+        return [t for path in data.glob(pattern) for t in re.findall("<text>(.*?)</text>", path.read_text("utf-8"))]
+
+    foreign = [text for text in texts("semeval/2016-multilingual/*") if len(text.split()) >= 8]
+    english = texts("semeval/201[46]/*_test.xml")
+    assert sum(is_foreign(text, ["en"]) for text in foreign) >= 0.97 * len(foreign)
+    assert sum(is_foreign(text, ["en"]) for text in english) <= 0.002 * len(english)
