@@ -9,11 +9,13 @@ from aspectra.errors import AspectraError
 
 _TEXT = {"review", "text", "comment", "feedback", "body", "content", "verbatim", "sentence", "tweet", "opinion"}
 _WEAKER_TEXT = {"message", "response", "answer", "remark", "note", "description", "reason"}
+_QUALIFIERS = {"customer", "guest", "user", "patient", "product", "verified", "full", "free", "open", "raw", "your"}
 _TITLES = {"title", "headline", "summary", "subject", "header", "heading"}
 _ABOUT_TEXT = {"id", "date", "time", "name", "url", "link", "count", "rating", "score", "type", "language", "status"}
 _ABOUT_TEXT |= {"author", "source", "number", "no", "length", "category", "email", "address"}
 _REPLIES = {"reply", "owner", "developer", "manager", "management", "seller"}
 _PROSE_WORDS = 3
+_NUMBER = re.compile(r"[\d\s.,:/+-]*\d[\d\s.,:/%+-]*")
 
 
 def name_words(name: str) -> list[str]:
@@ -29,8 +31,8 @@ def names_text(name: str, wanted: Iterable[str] = ()) -> bool:
     """Whether a cell reads like the header of a column of reviews."""
     if any(name.strip().casefold() == other.strip().casefold() for other in wanted):
         return True
-    words = name_words(name) if len(name) < 40 and not name.rstrip().endswith((".", "!")) else []
-    return 0 < len(words) <= 3 and words[-1] in _TEXT | _WEAKER_TEXT
+    words = set(name_words(name)) if len(name) < 40 and not name.rstrip().endswith((".", "!")) else set()
+    return bool(words & (_TEXT | _WEAKER_TEXT)) and words <= _TEXT | _WEAKER_TEXT | _QUALIFIERS
 
 
 def distinct_names(cells: Iterable[Any], taken: Iterable[str] = ()) -> list[str]:
@@ -70,7 +72,7 @@ def text_candidates(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -
     ranks = {}
     for column in columns:
         filled = [cell for row in rows if (cell := row.get(column)) is not None and str(cell).strip()]
-        worded = [cell for cell in filled if isinstance(cell, str) and any(map(str.isalpha, cell))]
+        worded = [cell for cell in filled if isinstance(cell, str) and not _NUMBER.fullmatch(cell)]
         if 2 * len(worded) < len(filled):
             continue
         words = set(name_words(column))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from aspectra.errors import AspectraError
-from aspectra.files.columns import name_words, names_text
+from aspectra.files.columns import names_text
 from aspectra.files.decoding import Notice
 from aspectra.files.table import SAMPLE_ROWS, Cells, Row, Table, filled, find_header, grid_table
 
@@ -21,44 +21,39 @@ def delimited_table(name: str, lines: Iterator[str], plain: bool, wanted: Sequen
     head = list(islice(lines, SAMPLE_ROWS))
     everything = chain(head, lines)
     separator = _separator(name, head, plain, wanted)
-    first = head[0].strip().strip('"') if head else ""
-    if separator is None and plain and not (names_text(first, wanted) and (len(name_words(first)) == 1 or wanted)):
+    if separator is None and plain and not (head and names_text(head[0].strip().strip('"'), wanted)):
         return Table.of(name, (Row(n, {"text": line.rstrip("\r\n")}) for n, line in enumerate(everything, 1)), ["text"])
     return grid_table(name, _records(name, everything, separator or NO_SEPARATOR), wanted, notice)
 
 
 def _separator(name: str, head: list[str], plain: bool, wanted: Sequence[str]) -> str | None:
     """The separator under which the rows fit a header best; None for a single column, commas and all."""
-    best, best_score = None, (False, 0.0, 0)
-    for separator in SEPARATORS:
-        if not any(separator in line for line in head):
-            continue
+    scores = {}
+    for separator in (mark for mark in SEPARATORS if any(mark in line for line in head)):
         grid = list(_records(name, head, separator, lenient=True))
         index, is_header = find_header(grid, wanted)
         header = grid[index].values
-        widths = [len(cells.values) for cells in grid[index + is_header :] if filled(cells.values)]
-        fit = sum(width == len(header) for width in widths) / len(widths) if widths else 1.0
-        named = is_header and any(names_text(cell, wanted) for cell in header)
-        # Prose has a space after its commas, and differing numbers of them.
-        prose = len(header) > 1 and separator != "\t" and all(cell.startswith(" ") for cell in header[1:])
-        under_one_name = index > 0 and not named and names_text(head[0].strip().strip('"'), wanted) and prose
-        if len(header) < 2 or under_one_name:
+        if len(header) < 2:
             continue
+        widths = [len(cells.values) for cells in grid[index + is_header :] if filled(cells.values)]
+        fit = widths.count(len(header)) / len(widths) if widths else 1.0
+        named = is_header and any(names_text(cell, wanted) for cell in header)
+        # Prose has a space after its commas.
+        spaced = separator != "\t" and all(cell.startswith(" ") for cell in header[1:])
         if plain:
-            convincing = (named and fit >= 0.5 and (not prose or fit >= 0.9)) or (
-                is_header and fit >= 0.95 and not prose and len(widths) > 1
-            )
+            convincing = fit >= 0.5 if named else is_header and fit >= 0.95 and len(widths) > 1 and not spaced
         else:
-            convincing = named or (
-                (fit >= 0.95 or (fit >= 0.5 and is_header)) and not (prose and (not is_header or fit < 0.95))
-            )
-        if convincing and (score := (named, round(fit, 1), len(header))) > best_score:
-            best, best_score = separator, score
-    return best
+            convincing = named or (not spaced and fit >= (0.5 if is_header else 0.9))
+        if convincing:
+            scores[separator + " " * spaced] = named, round(fit, 1), len(header)
+    return max(scores, key=scores.__getitem__, default=None)
 
 
 def _records(name: str, lines: Iterable[str], separator: str, lenient: bool = False) -> Iterator[Cells]:
-    """CSV records. A quote that opens no quoted cell is text, so that it cannot swallow the rows after it."""
+    """CSV records. A quote that opens no quoted cell is text, so that it cannot swallow the rows after it.
+
+    `separator` may have a space after it.
+    """
     source = iter(lines)
     taken: list[str] = []
     again: deque[str] = deque()
@@ -71,13 +66,13 @@ def _records(name: str, lines: Iterable[str], separator: str, lenient: bool = Fa
     number, width = 1, 1 if separator == NO_SEPARATOR else 0
     while True:
         try:
-            for values in csv.reader(feed(), delimiter=separator, strict=True):
+            for values in csv.reader(feed(), delimiter=separator[0], skipinitialspace=len(separator) > 1, strict=True):
                 yield Cells(number, values)
                 number, width = number + len(taken), max(width, len(values))
                 taken.clear()
             return
         except csv.Error as error:
-            values = taken[0].rstrip("\r\n").split(separator)
+            values = taken[0].rstrip("\r\n").split(separator[0])
             too_large = max(map(len, values)) > LARGEST_CELL
             if not lenient and (too_large or (width and len(values) != width)):
                 cause = (

@@ -72,12 +72,8 @@ def read_reviews(path: Path, options: ReadOptions, notice: Notice = ignore) -> I
         if not table.columns:
             notice(f"{table.name} is empty.")
             return
-        if not _has_text(table, options):
-            table = Table.of(
-                table.name,
-                (Row(line, flattened(cells)) for line, cells in table.rows),
-                [] if table.sample else table.columns,
-            )
+        if table.sample and not _has_text(table, options):
+            table = Table.of(table.name, (Row(line, flattened(cells)) for line, cells in table.rows))
         texts = _text_columns(table, options, notice)
         kept = options.keep_columns and [find_column(name, table.columns, table.name) for name in options.keep_columns]
         source = "stdin" if path == STDIN else str(path)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from statistics import median_low
 from typing import Any, NamedTuple
 
 from aspectra.errors import AspectraError
@@ -12,6 +13,7 @@ from aspectra.files.decoding import Notice
 
 SAMPLE_ROWS = 500
 TITLE_ROWS = 30  # the header must be within this many rows of the top
+_LONE_HEADER = re.compile(r"\w*[_\d]\w*|.*[?:]")  # q1, free_text, or a question
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ T-]*")
 
 
@@ -43,48 +45,40 @@ def filled(values: Sequence[Any]) -> list[Any]:
     return [value for value in values if value is not None and str(value).strip()]
 
 
+def reach(values: Sequence[Any]) -> int:
+    """How many columns a row uses, up to its last filled cell."""
+    return next((index for index in range(len(values), 0, -1) if filled(values[index - 1 : index])), 0)
+
+
 def find_header(head: Sequence[Cells], wanted: Sequence[str]) -> tuple[int, bool]:
     """(index, is_header): the header's row below any titles, or the first row of data if there is no header."""
-    counts = [len(filled(cells.values)) for cells in head]
-    usual = sorted(filter(None, counts))[sum(map(bool, counts)) // 2] if any(counts) else 0
-    wide = [index for index, count in enumerate(counts[:TITLE_ROWS]) if count >= max(1, min(usual, 2), 0.7 * usual)]
-    if not wide:
+    reaches = [reach(cells.values) for cells in head]
+    top = [index for index, width in enumerate(reaches[:TITLE_ROWS]) if width]
+    if not top:
         return 0, False
-    for index in wide[:8]:
-        values = filled(head[index].values)
-        above_is_title = all(counts[other] < counts[index] or usual == 1 for other in wide if other < index)
-        if above_is_title and not _has_data(values) and any(names_text(str(v), wanted) for v in values):
-            # In one column, a title such as "Customer reviews" may stand above the header "review".
-            later = [i for i in wide[:4] if i > index and _is_bare_name(head[i].values, wanted)]
-            wider = [
-                i for i in wide[:8] if i > index and counts[i] > counts[index] == 1 and not _has_data(head[i].values)
-            ]
-            if usual > 1 or wider or later or index == wide[0] or _is_bare_name(values, wanted):
-                return (wider or (later if usual == 1 else []) or [index])[0], True
-    for index in wide[:8]:
-        if counts[index] >= usual > 1 and not _has_data(head[index].values):
-            if all(counts[other] < counts[index] for other in wide if other < index):
-                return index, True
-            break
-    values = filled(head[wide[0]].values)
-    if len(values) == 1:
-        return wide[0], bool(re.fullmatch(r"\w+|.*[?:]", str(values[0]).strip()))
-    return wide[0], not _has_data(values)
+    usual = max(median_low(filter(None, reaches)), min(2, max(reaches)))
+    named = [i for i in top if not _is_data(head[i].values) and any(names_text(str(v), wanted) for v in head[i].values)]
+    if usual == 1:
+        # With no column beside it, a first review looks like a header. Losing it is the worse mistake.
+        if named := [index for index in named if index in top[:4]]:
+            return named[-1], True
+        return top[0], bool(_LONE_HEADER.fullmatch(str(filled(head[top[0]].values)[0]).strip()))
+    if named:
+        index = max(named, key=reaches.__getitem__)
+        set_apart = index > 0 and not reaches[index - 1]
+        if reaches[index] > 1 and (set_apart or all(width < reaches[index] for width in reaches[:index])):
+            return index, True
+    index = next((index for index in top if reaches[index] >= usual), top[0])
+    if not _is_data(head[index].values):
+        return index, True
+    return top[0], reaches[top[0]] > 1 and not _is_data(head[top[0]].values)
 
 
-def _is_bare_name(values: Sequence[Any], wanted: Sequence[str]) -> bool:
-    cells = [str(value).strip() for value in filled(values)]
-    return len(cells) == 1 and names_text(cells[0], wanted) and (" " not in cells[0] or cells[0] in wanted)
-
-
-def _has_data(values: Sequence[Any]) -> bool:
+def _is_data(values: Sequence[Any]) -> bool:
     """Numbers, dates and whole sentences are data. A header may have a few, such as years."""
     cells = [str(value).strip() for value in filled(values)]
-    numbers = sum(bool(_NUMBER_OR_DATE.fullmatch(cell)) for cell in cells)
-    sentences = sum(cell.endswith((".", "!")) and len(cell.split()) > 3 for cell in cells)
-    return (4 * (numbers + sentences) >= len(cells) > 0 and not any(map(names_text, cells))) or 2 * numbers >= len(
-        cells
-    ) > 0
+    data = sum(bool(_NUMBER_OR_DATE.fullmatch(cell)) or (cell.endswith((".", "!")) and " " in cell) for cell in cells)
+    return data > 0 and data >= len(cells) * (0.5 if any(map(names_text, cells)) else 0.25)
 
 
 def grid_table(name: str, grid: Iterator[Cells], wanted: Sequence[str], notice: Notice) -> Table:
@@ -97,22 +91,26 @@ def grid_table(name: str, grid: Iterator[Cells], wanted: Sequence[str], notice: 
         notice(f"{name}: the table starts on line {head[index].line}; {titles} line(s) above it are taken as a title.")
     if not is_header:
         notice(f"{name} seems to have no header, so its first line is read as data.")
-    return Table.of(name, _rows(name, columns, chain(head[index + is_header :], grid), notice), columns)
+    named = reach(head[index].values) if is_header else len(columns)
+    return Table.of(name, _rows(name, columns, named, chain(head[index + is_header :], grid), notice), columns[:named])
 
 
-def _rows(name: str, columns: list[str], grid: Iterator[Cells], notice: Notice) -> Iterator[Row]:
-    width, short = len(columns), []
+def _rows(name: str, columns: list[str], named: int, grid: Iterator[Cells], notice: Notice) -> Iterator[Row]:
+    """Columns after the first `named` have no header, and count only where they hold something."""
+    short: list[int] = []
     for line, values in grid:
-        if width > 1 and not any(value is not None and str(value).strip() for value in values):
+        if named > 1 and not any(value is not None and str(value).strip() for value in values):
             continue
-        if len(values) > width and filled(values[width:]):
+        if len(values) > named:
+            values = values[: max(named, reach(values))]
+        if len(values) > len(columns):
             raise AspectraError(
-                f"{name}, line {line}: {len(values)} cells under {width} columns. "
+                f"{name}, line {line}: {len(values)} cells under {len(columns)} columns. "
                 "Put quotes around any text that contains the separator."
             )
-        if len(values) < width:
-            short += [line] if width > 1 and len(short) <= 10 else []
-            values = [*values, *[""] * (width - len(values))]
+        if len(values) < named:
+            short += [line] if named > 1 and len(short) <= 10 else []
+            values = [*values, *[""] * (named - len(values))]
         yield Row(line, dict(zip(columns, values, strict=False)))
     if short:
         lines = ", ".join(map(str, short[:10])) + (" and more" if len(short) > 10 else "")

@@ -1,6 +1,7 @@
 """A BERT-shaped encoder of our own, so that a model folder never depends on a version of transformers."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -42,14 +43,14 @@ class EncoderLayer(nn.Module):
         weights = (query @ key.mT * query.shape[-1] ** -0.5 + padding_bias).softmax(-1)
         attended = (weights @ value).transpose(1, 2).flatten(2)
         states = self.mix_norm(states + self.dropout(self.mix(attended)))
-        states = self.shrink_norm(states + self.dropout(self.shrink(functional.gelu(self.expand(states)))))
-        return states
+        output: Tensor = self.shrink_norm(states + self.dropout(self.shrink(functional.gelu(self.expand(states)))))
+        return output
 
 
 class Encoder(nn.Module):
     def __init__(self, shape: EncoderShape) -> None:
         super().__init__()
-        self.shape = shape
+        self.shape, self.width = shape, shape.width
         self.words = nn.Embedding(shape.vocabulary, shape.width)
         self.positions = nn.Embedding(shape.positions, shape.width)
         self.norm = nn.LayerNorm(shape.width, shape.epsilon)
@@ -61,4 +62,16 @@ class Encoder(nn.Module):
         padding_bias = torch.where(real, 0.0, -1e9)[:, None, None]
         for layer in self.layers:
             states = layer(states, padding_bias)
+        return states
+
+
+class ForeignEncoder(nn.Module):
+    """A transformers model of any other shape. Its folder is a traced float graph, from which training cannot go on."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model, self.width = model, model.config.hidden_size
+
+    def forward(self, ids: Tensor, real: Tensor) -> Tensor:
+        states: Tensor = self.model(input_ids=ids, attention_mask=real.long())[0]
         return states

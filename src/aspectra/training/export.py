@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Tokenizer
 
@@ -9,7 +10,7 @@ from aspectra.errors import AspectraError
 from aspectra.runtime.folder import GRAPH, SEEN, TOKENIZER, Manifest, read_manifest, write_folder
 from aspectra.runtime.joint import read_tokenizer
 from aspectra.training.card import model_card
-from aspectra.training.encoder import EncoderShape
+from aspectra.training.encoder import Encoder, EncoderShape
 from aspectra.training.graph import joint_graph, network_from_graph
 from aspectra.training.network import JointNetwork
 
@@ -35,7 +36,10 @@ def open_for_training(folder: Path) -> JointParts:
 
 def export_joint(parts: JointParts, folder: Path, int8: bool = True, notes: str = "") -> None:
     """`notes` is Markdown for the end of the model card."""
-    architecture = {"encoder": asdict(parts.network.encoder.shape), "precision": "int8" if int8 else "float32"}
+    encoder = parts.network.encoder
+    architecture: dict[str, Any] = {"precision": "float32"}
+    if isinstance(encoder, Encoder):
+        architecture = {"encoder": asdict(encoder.shape), "precision": "int8" if int8 else "float32"}
     manifest = replace(parts.manifest, architecture=parts.manifest.architecture | architecture)
     files = {GRAPH: joint_graph(parts.network, int8), TOKENIZER: parts.tokenizer.to_str().encode(), SEEN: parts.seen}
     write_folder(folder, manifest, files, model_card(manifest, notes))

@@ -90,7 +90,7 @@ def _optimizer(network: JointNetwork, job: Job) -> torch.optim.Optimizer:
         if isinstance(module, torch.nn.Embedding):
             module.requires_grad_(False)
     # A narrow encoder wants a higher rate: 1.5e-4 at width 384, 4e-5 at 768.
-    rate = job.learning_rate or (1.5e-4 * (384 / network.hidden.in_features) ** 2 if job.encoder else ADAPTING_RATE)
+    rate = job.learning_rate or (1.5e-4 * (384 / network.encoder.width) ** 2 if job.encoder else ADAPTING_RATE)
     encoder = [weight for weight in network.encoder.parameters() if weight.requires_grad]
     heads = [*network.hidden.parameters(), *network.output.parameters()]
     groups = [{"params": encoder, "lr": rate}, {"params": heads, "lr": NEW_HEAD_RATE if job.encoder else rate}]

@@ -12,8 +12,9 @@ import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from aspectra.training.encoder import Encoder, EncoderShape
+from aspectra.training.encoder import Encoder, EncoderShape, ForeignEncoder
 from aspectra.training.network import JointNetwork
+from aspectra.training.tracing import traced
 
 # Products of 8-bit weights overflow on AVX2 processors without VNNI, so matrices get 7 bits. Embeddings are only
 # looked up, and can have all 8.
@@ -40,6 +41,10 @@ def quantised(weights: NDArray[Any], levels: int) -> tuple[NDArray[np.int8], NDA
 
 def joint_graph(network: JointNetwork, int8: bool = True) -> bytes:
     """ids [batch, tokens] -> channels [batch, tokens, width]. There is no padding: batches are of equal length."""
+    if isinstance(network.encoder, ForeignEncoder):
+        return traced(
+            _Unpadded(network), (torch.arange(10, 24).view(2, 7),), {"ids": {0: "batch", 1: "tokens"}}, "channels"
+        )
     graph = _Builder({name: value.detach().cpu().numpy() for name, value in network.state_dict().items()}, int8)
     shape = network.encoder.shape
     states = graph.embeddings(shape)
@@ -60,6 +65,16 @@ def network_from_graph(graph: bytes, shape: EncoderShape) -> JointNetwork:
         weights[name] = torch.tensor(value if scale is None else value * scale[:, None])
     network.load_state_dict(weights)
     return network.eval()
+
+
+class _Unpadded(torch.nn.Module):
+    def __init__(self, network: JointNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, ids: torch.Tensor) -> torch.Tensor:
+        output: torch.Tensor = self.network(ids, ids >= 0)
+        return output
 
 
 class _Builder:

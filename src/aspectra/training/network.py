@@ -4,14 +4,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from aspectra.runtime import channels
-from aspectra.training.encoder import Encoder
+from aspectra.training.encoder import Encoder, ForeignEncoder
 
 
 class JointNetwork(nn.Module):
-    def __init__(self, encoder: Encoder, width: int = channels.WIDTH) -> None:
+    def __init__(self, encoder: Encoder | ForeignEncoder, width: int = channels.WIDTH) -> None:
         super().__init__()
         self.encoder = encoder
-        size = encoder.shape.width
+        size = encoder.width
         self.hidden = nn.Linear(size, size)
         self.output = nn.Linear(size, width)
 

@@ -1,0 +1,148 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import httpx
+import pytest
+from conftest import COMMAND
+
+import aspectra
+from aspectra.server.batching import Batcher, QueueFull
+
+MIXED = "Great pizza, but the service was slow."
+
+
+@contextmanager
+def serving(*arguments, **environment):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    process = subprocess.Popen(
+        [*COMMAND, "serve", "--port", str(port), *arguments],
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    try:
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as client:
+            for _ in range(600):
+                with suppress(httpx.TransportError):
+                    client.get("/health")
+                    break
+                time.sleep(0.1)
+            yield client, process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture(scope="module")
+def client():
+    with serving("--max-body", "200000", "--max-texts", "200", "--max-queue", "20000") as (client, _):
+        yield client
+
+
+def test_answers_equal_the_librarys(client, analyzer):
+    one = client.post("/analyze", json={"text": MIXED, "topics": ["food", {"name": "speed", "hints": ["slow"]}]}).json()
+    assert aspectra.Analysis.from_dict(one) == analyzer.analyze(
+        MIXED, topics=["food", aspectra.TopicQuery("speed", ("slow",))]
+    )
+    texts = [MIXED, None, "pizza \ud83d"]
+    body = json.dumps({"texts": texts, "aspects": ["pizza"]})
+    many = client.post("/analyze", content=body, headers={"content-type": "application/json"}).json()["results"]
+    assert list(map(aspectra.Analysis.from_dict, many)) == list(analyzer.analyze_many(texts, aspects=["pizza"]))
+    assert 'aspectra_request_seconds_count{status="200"}' in client.get("/metrics").text
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ({"text": "a" * 200_001}, 413),
+        ({"texts": ["a"] * 201}, 413),
+        ({"text": 5}, 422),
+        ({"text": "a", "texts": ["a"]}, 422),
+        ({"text": "a", "aspects": [[0, 9]]}, 422),
+        ({"text": "a", "topics": "price"}, 422),
+    ],
+)
+def test_refusals(client, body, status):
+    response = client.post("/analyze", json=body)
+    assert response.status_code == status and isinstance(response.json()["detail"], str)
+
+
+def test_a_body_of_unstated_length_is_limited_too(client):
+    chunks = (b" " * 50_000 for _ in range(5))
+    assert client.post("/analyze", content=chunks, headers={"content-type": "application/json"}).status_code == 413
+
+
+def test_under_overload_each_caller_gets_its_own_answer_or_429(client):
+    def call(caller):
+        texts = [f"Caller {caller} found soup {n} cold." for n in range(100 if caller % 2 else 1)]
+        response = client.post("/analyze", json={"texts": texts})
+        if response.status_code == 200:
+            assert [result["text"] for result in response.json()["results"]] == texts
+        return response.status_code
+
+    with ThreadPoolExecutor(40) as pool:
+        assert set(pool.map(call, range(160))) == {200, 429}
+
+
+def test_requests_share_batches_and_a_large_one_takes_turns():
+    analyzer, sizes, go = aspectra.load(threads=1), [], threading.Event()
+    batcher = Batcher(analyzer, 100_000, lambda size: (sizes.append(size), go.wait()))
+    query, finished = analyzer.query(None, None), []
+    large = batcher.submit([f"Soup {n} was cold." for n in range(2000)], query)
+    small = [batcher.submit([f"Wine {n} was good."], query) for n in range(20)]
+    with pytest.raises(QueueFull):
+        batcher.submit(["word " * 9000], query)
+    for future in (large, *small):
+        future.add_done_callback(finished.append)
+    go.set()
+    batcher.close()
+    assert finished[-1] is large and len(sizes) < 10 and batcher.queued == 0
+    assert [future.result()[0].text for future in small] == [f"Wine {n} was good." for n in range(20)]
+
+
+def test_the_key_the_log_and_sigterm():
+    with serving(ASPECTRA_API_KEY="sesame") as (client, process), ThreadPoolExecutor() as pool:
+        assert client.post("/analyze?text=Zebedee", json={"text": "Zebedee"}).status_code == 401
+        assert client.get("/metrics", headers={"authorization": "Bearer wrong"}).status_code == 401
+        client.headers["authorization"] = "Bearer sesame"
+        text = " ".join(f"Zebedee left soup {n}." for n in range(4000))
+        answer = pool.submit(client.post, "/analyze", json={"text": text})
+        while "aspectra_queued_characters 0.0" in client.get("/metrics").text and not answer.done():
+            time.sleep(0.01)
+        process.send_signal(signal.SIGTERM)
+        assert answer.result().json()["text"] == text
+        assert "Zebedee" not in process.communicate()[0]
+
+
+def test_another_address_needs_a_key(command, monkeypatch):
+    monkeypatch.delenv("ASPECTRA_API_KEY", raising=False)
+    # The missing model would stop the command too, so this never listens.
+    assert "ASPECTRA_API_KEY" in command("serve", "--host", "0.0.0.0", "--model", "none", fails=True).stderr
+
+
+def test_the_page(client, page):
+    page.goto(str(client.base_url))
+    page.fill("textarea", f"😍 <img src=x> {MIXED}")
+    page.click("button")
+    assert page.locator("mark.negative").inner_text() == "service"
+    assert page.inner_text("#marked") == f"😍 <img src=x> {MIXED}"
+    assert all(url.startswith(str(client.base_url)) for url in page.requested)
+
+
+def test_the_service_keeps_to_its_openapi(client, tmp_path):
+    # A well-formed request may still be refused: a span can lie outside its text.
+    options = ["--max-examples", "40", "--seed", "1", "--exclude-checks", "positive_data_acceptance"]
+    arguments = [sys.executable, "-m", "schemathesis.cli", "run", f"{client.base_url}/openapi.json", *options]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "passed" in done.stdout, done.stdout + done.stderr
