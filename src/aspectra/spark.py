@@ -35,10 +35,11 @@ def analyze(
     aspects: Aspects | None = None,
     topics: Topics | None = None,
 ) -> "DataFrame":
-    """`frame` with a column `output` that holds each text's `Analysis`, less the text. `model` is a folder on the driver."""
+    """`frame` with a column `output` that holds each text's `Analysis`. `model` is a folder on the driver."""
     require_extra("spark", "pyspark", "pyarrow")
     import pyarrow
     from pyspark.sql import functions
+    from pyspark.sql.pandas.functions import arrow_udf
     from pyspark.sql.pandas.types import to_arrow_type
     from pyspark.sql.types import DataType
 
@@ -56,7 +57,7 @@ def analyze(
 
     texts = functions.col(column) if isinstance(column, str) else column
     # Marked so that Spark never runs the model a second time for a filter on its result.
-    analysis = functions.arrow_udf(analyze_batches, schema).asNondeterministic()  # type: ignore[call-overload]
+    analysis = arrow_udf(analyze_batches, schema).asNondeterministic()
     return frame.withColumn(output, analysis(texts.cast("string")))
 
 

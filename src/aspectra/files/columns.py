@@ -69,7 +69,7 @@ def text_candidates(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -
     """The columns that are likeliest to hold the reviews. More than one means that it is ambiguous."""
     if len(columns) == 1 and not any(isinstance(row.get(columns[0]), dict | list) for row in rows):
         return list(columns)
-    ranks = {}
+    ranks: dict[str, float] = {}
     for column in columns:
         filled = [cell for row in rows if (cell := row.get(column)) is not None and str(cell).strip()]
         worded = [cell for cell in filled if isinstance(cell, str) and not _NUMBER.fullmatch(cell)]

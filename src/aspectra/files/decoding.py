@@ -34,7 +34,7 @@ def shown_name(path: Path) -> str:
 def check_unpacked_size(path: Path, packed: int, unpacked: int) -> None:
     if unpacked > max(UNPACKED_ALWAYS, UNPACKED_RATIO * packed):
         raise AspectraError(
-            f"{shown_name(path)} unpacks to more than {UNPACKED_RATIO} times its size: if you trust it, unpack it first."
+            f"{shown_name(path)} unpacks to over {UNPACKED_RATIO} times its size: if you trust it, unpack it first."
         )
 
 
@@ -64,7 +64,9 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
         )
     with ExitStack() as stack:
         source = sys.stdin.fileno() if path == STDIN else path
-        stream = stack.enter_context(io.BufferedReader(io.FileIO(source, closefd=path != STDIN), BLOCK))
+        stream: io.BufferedReader[Any] = stack.enter_context(
+            io.BufferedReader(io.FileIO(source, closefd=path != STDIN), BLOCK)
+        )
         yield io.BufferedReader(_Unpacked(path, stream), BLOCK) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
 
 

@@ -110,7 +110,7 @@ def _table(name: str, records: Iterable[tuple[int, Any]]) -> Table:
 
 def flattened(cells: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """{"review": {"text": ...}} as {"review.text": ...}."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in cells.items():
         flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) and value else {prefix + key: value}
     return flat

@@ -24,9 +24,9 @@ OWN_COLUMNS = ("source", "column")
 
 _FLAGS = {"negative": COMPLAINT, "neutral": NEUTRAL, "positive": PRAISE, "mixed": COMPLAINT | PRAISE}
 _PLACEHOLDER = re.compile(
-    r"[\s\-–—_.?/*#\[(<]*(n\s?[./\\]?\s?a|none|null|nil|nan|blank|x+|skipped|unanswered|not (applicable|answered|provided)"
-    r"|(did ?n[o']t|declined to) (answer|respond|comment)|no (answer|comments?|response|review|text|negative|positive))?"
-    r"[\s.!\])>]*",
+    r"[\s\-–—_.?/*#\[(<]*(n\s?[./\\]?\s?a|none|null|nil|nan|blank|x+|skipped|unanswered"
+    r"|not (applicable|answered|provided)|(did ?n[o']t|declined to) (answer|respond|comment)"
+    r"|no (answer|comments?|response|review|text|negative|positive))?[\s.!\])>]*",
     re.IGNORECASE,
 )
 _ASKS_FOR_FAULTS = re.compile(

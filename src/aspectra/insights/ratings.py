@@ -50,8 +50,8 @@ def on_scale(column: str, ratings: NDArray[Any], scale: tuple[float, float], ton
         correlation = np.corrcoef(ratings[known], tone[known])[0, 1]
         if correlation < -0.1 and correlation * math.sqrt(known.sum()) < -2.6:
             raise AspectraError(
-                f"The ratings in {column!r} run against the text: reviews rated {best:g} read worse than those rated "
-                f"{worst:g}. If {worst:g} is best, pass --rating-scale {best:g}-{worst:g}; to leave ratings out, --rating none."
+                f"Ratings in {column!r} run against the text: {best:g} reads worse than {worst:g}. "
+                f"If {worst:g} is best, pass --rating-scale {best:g}-{worst:g}; to leave ratings out, --rating none."
             )
     return ratings
 
@@ -59,7 +59,7 @@ def on_scale(column: str, ratings: NDArray[Any], scale: tuple[float, float], ton
 def star_losses(
     ratings: NDArray[Any], complainers: Mapping[int, NDArray[Any]], names: Sequence[str]
 ) -> list[dict[str, Any]]:
-    """For each theme, how reviews that complain of it are rated against the rest. The largest total loss comes first."""
+    """How the reviews that complain of each theme are rated against the rest, largest total loss first."""
     rated = ~np.isnan(ratings)
     losses = []
     for theme, reviews in complainers.items():

@@ -21,7 +21,7 @@ class Reviews:
         collected.check_columns()
         self.collected = collected
         self.notes: list[str] = []
-        self.of_row = np.arange(collected.rows, dtype=np.int32)
+        self.of_row: Array = np.arange(collected.rows, dtype=np.int32)
         if "id" in collected.roles:
             ids = collected.column(collected.roles["id"])[1]
             self.of_row = np.unique(np.where(ids, -ids, self.of_row), return_inverse=True)[1]
@@ -88,8 +88,8 @@ class Reviews:
         ratings = on_scale(chosen, numbers, scale, self._tone())
         if off_scale := filled - np.count_nonzero(~np.isnan(ratings)):
             self.notes.append(
-                f"{off_scale:,} values of {chosen!r} are not on the scale {scale[0]:g} to {scale[1]:g} and are left out of "
-                "the rating figures (--rating-scale sets the scale)."
+                f"{off_scale:,} values of {chosen!r} are not on the scale {scale[0]:g} to {scale[1]:g} and "
+                "are left out of the rating figures (--rating-scale sets the scale)."
             )
         return chosen, scale, ratings
 

@@ -187,7 +187,9 @@ def _overridden(settings: Settings, overrides: Sequence[str]) -> Settings:
         name, _, text = override.partition("=")
         try:
             kind = kinds[name]
-            choices = {"true": True, "false": False} if kind is bool else {choice: choice for choice in get_args(kind)}
+            choices: dict[str, Any] = (
+                {"true": True, "false": False} if kind is bool else {choice: choice for choice in get_args(kind)}
+            )
             settings = replace(settings, **{name: choices[text.lower()] if choices else kind(text)})
         except (KeyError, ValueError) as error:
             raise AspectraError(

@@ -1,5 +1,7 @@
 """SA-LSTM and its ablations: general, domain and position embeddings, a bi-LSTM, and multi-head self-attention."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
@@ -36,7 +38,7 @@ class SaLstm(PaperNetwork):
     def __init__(self, inputs: int, settings: Settings) -> None:
         super().__init__(inputs, settings)
         inputs, size = inputs + settings.position, settings.size
-        encoders = {
+        encoders: dict[str, Callable[[], nn.Module]] = {
             "lstm": lambda: Bidirectional(nn.LSTM, inputs, size),
             "cnn": lambda: nn.Conv1d(inputs, 2 * size, WINDOW, padding=WINDOW // 2),
             "fnn": lambda: nn.Linear(inputs, size),

@@ -45,7 +45,7 @@ def induced_lexicon(documents: Sequence[Case]) -> dict[str, float]:
 
 
 def _lexicon_features(name: str, words: Sequence[str], lexicons: Sequence[Mapping[str, float]]) -> Features:
-    features = {}
+    features: Features = {}
     for number, lexicon in enumerate(lexicons):
         scores = [lexicon.get(word, 0.0) for word in words] or [0.0]
         measures = (sum(s > 0.5 for s in scores), sum(s < -0.5 for s in scores), sum(scores), max(scores))

@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
 
 
 def tags_of(logits: Array, threshold: float) -> Array:
-    """[..., 3] -> OUTSIDE, BEGIN or INSIDE. First decide whether a token is in a term at all, then whether it is new."""
+    """[..., 3] -> OUTSIDE, BEGIN or INSIDE. First: is the token in a term at all? Then: does it begin one?"""
     outside, begin, inside = logits[..., channels.OUTSIDE], logits[..., channels.BEGIN], logits[..., channels.INSIDE]
     in_term = np.logaddexp(begin, inside) - outside >= threshold
     tags: Array = in_term * (channels.BEGIN + (inside > begin))

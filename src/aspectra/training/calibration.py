@@ -20,4 +20,4 @@ def temperature_factor(evaluation: Evaluation) -> float:
         likelihood = np.log(softmax(logits / factor)[np.arange(len(gold)), gold] + 1e-9).sum()
         return float(PRIOR_STRENGTH * np.log(factor) ** 2 - likelihood)
 
-    return round(min(np.geomspace(0.25, 4, 81).tolist(), key=cost), 3)
+    return round(float(min(np.geomspace(0.25, 4, 81), key=cost)), 3)

@@ -44,7 +44,7 @@ def soft_targets(output: Floats, ids: Sequence[int], sources: Sequence[int]) -> 
     return Targets(
         ids,
         tags,
-        softmax(rows[:, channels.POLARITY]) * (weight[:, None] + BACKGROUND_WEIGHT),
+        softmax(rows[:, channels.POLARITY]) * (weight[:, None] + np.float32(BACKGROUND_WEIGHT)),
         softmax(rows[:, channels.OVERALL]) * weight[:, None],
         sigmoid(channels.link_logits(output[None])[0][np.ix_(sources, sources)]),
         weight,

@@ -127,7 +127,8 @@ def _verdict(before: Evaluation, after: Evaluation) -> str:
     if measure is None:
         return "The held-out texts have no labels to compare the two models on."
     gain = gains[measure]
-    figures = f"{HEADLINES[measure][1]}: {gain['difference']:+.1f} points, 95% interval {gain['low']:+.1f} to {gain['high']:+.1f}"
+    interval = f"95% interval {gain['low']:+.1f} to {gain['high']:+.1f}"
+    figures = f"{HEADLINES[measure][1]}: {gain['difference']:+.1f} points, {interval}"
     if gain["difference"] <= 0:
         return f"The new model is no better than the one before ({figures}). Keep the old one, or label more."
     if gain["low"] <= 0:

@@ -67,7 +67,7 @@ def term_tags(offsets: Sequence[Span], terms: Iterable[Span]) -> Floats:
         if tokens := tokens_within(offsets, *term):
             tags[tokens] = INSIDE
             tags[tokens[0]] = BEGIN
-    return np.eye(3, dtype=np.float32)[tags]
+    return np.eye(3, dtype=np.float32).take(tags, axis=0)
 
 
 def one_hot(value: object, classes: Sequence[object]) -> Floats:

@@ -1,0 +1,75 @@
+"""How time grows with the length of one text, what the language check costs, and a report on 100,000 reviews."""
+
+import json
+import random
+import shutil
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+from playwright.sync_api import sync_playwright
+
+import aspectra
+from aspectra.text.language import is_foreign
+from benchmarks.inputs import texts, write_texts
+from benchmarks.processes import run_command
+
+
+def one_long_text(reviews: list[str]) -> None:
+    analyzer, joined = aspectra.load(), " ".join(reviews)
+    for name, text in (("prose", joined), ("no full stops", joined.translate(str.maketrans(".!?\n", "    ")))):
+        for length in (10_000, 100_000, 1_000_000):
+            started = time.perf_counter()
+            analyzer.analyze(text[:length])
+            print(f"one text, {name}, {length:,} characters: {time.perf_counter() - started:.2f} s")
+
+
+def language_check(sentences: list[str]) -> None:
+    started = time.perf_counter()
+    flagged = sum(is_foreign(text, ["en"]) for text in sentences)
+    checking = time.perf_counter() - started
+    list(aspectra.load(threads=1).analyze_many(sentences))
+    share = checking / (time.perf_counter() - started - checking)
+    print(f"language check: {share:.1%} of the time on single sentences; {flagged} of {len(sentences):,} flagged")
+
+
+def large_report(reviews: list[str], scratch: Path, rows: int = 100_000) -> None:
+    """Real results, repeated with a number appended so that none is a duplicate, under made-up dates and branches."""
+    run_command("analyze", write_texts(scratch / "in.jsonl", reviews), "-o", scratch / "some.jsonl")
+    records, chance = (
+        [json.loads(line) for line in (scratch / "some.jsonl").read_bytes().splitlines()],
+        random.Random(0),
+    )
+    with (scratch / "all.jsonl").open("w") as file:
+        for row in range(rows):
+            record = records[row % len(records)]
+            day = f"{chance.randint(1, 28)}/{chance.randint(1, 12)}/2026"
+            fields = {"date": day, "rating": chance.randint(1, 5), "branch": f"Branch {chance.randint(1, 8)}"}
+            print(json.dumps(record | {"row": row + 1, "text": f"{record['text']} {row}", "fields": fields}), file=file)
+    seconds, megabytes = run_command(
+        "report", scratch / "all.jsonl", "-o", page := scratch / "report.html", "--by", "branch"
+    )
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        started = time.perf_counter()
+        tab.goto(page.as_uri())
+        tab.wait_for_selector("#list li")
+        opening = time.perf_counter() - started
+    size = page.stat().st_size / 1e6
+    print(
+        f"report on {rows:,} reviews: {seconds:.1f} s and {megabytes:.0f} MB to build, {size:.1f} MB, opens in {opening:.2f} s"
+    )
+
+
+def main(data: Annotated[Path, typer.Option()]) -> None:
+    reviews = texts(data, "long", 5000)
+    one_long_text(reviews)
+    language_check(texts(data, "short", 5000))
+    with TemporaryDirectory() as scratch:
+        large_report(reviews, Path(scratch))
+
+
+if __name__ == "__main__":
+    typer.run(main)
