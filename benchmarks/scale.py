@@ -59,7 +59,7 @@ def large_report(reviews: list[str], scratch: Path, rows: int = 100_000) -> None
         opening = time.perf_counter() - started
     size = page.stat().st_size / 1e6
     print(
-        f"report on {rows:,} reviews: {seconds:.1f} s and {megabytes:.0f} MB to build, {size:.1f} MB, opens in {opening:.2f} s"
+        f"report on {rows:,}: {seconds:.1f} s and {megabytes:.0f} MB to build, {size:.1f} MB, opens in {opening:.2f} s"
     )
 
 

@@ -22,7 +22,7 @@ from recipes.themes import EXAMPLE_WORDS, THEMES, WORDINGS
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 RATE = 3e-4
-BATCH_TOKENS = 1536
+BATCH_TOKENS = 2048
 REPEATS = {"restaurants14": 2, "laptops14": 3, "mams": 2, "acos_laptops": 2, "laptops16": 2, "requests": 4}
 JOINED_SHARE = 0.07
 THEME_NAMES, TERM_NAMES = 16, 8  # in each batch

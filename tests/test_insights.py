@@ -213,8 +213,11 @@ def test_too_few_to_tell():
         "14-Mar-26",
         "20260314",
         "46095",
-    ]
-    + ["1773446400", "1773446400000", "Reviewed on March 14, 2026", "Sat, 14 Mar 2026 10:00:00 +0100"],
+        "1773446400",
+        "1773446400000",
+        "Reviewed on March 14, 2026",
+        "Sat, 14 Mar 2026 10:00:00 +0100",
+    ],
 )
 def test_date_spellings(value):
     assert read_dates([value, "", "soon", "14 March"], None) == [date(2026, 3, 14), None, None, None]

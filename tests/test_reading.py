@@ -134,7 +134,8 @@ def test_repeated_and_blank_headers_lose_nothing(read):
 
 def test_the_text_column_is_chosen_and_named(read):
     notices = []
-    content = "review_id,feedback,reviewer name,title,REVIEW_BODY,owner reply\nr1,1,A B C,Nice,The bed was good,Thanks for the kind words\n"
+    content = "review_id,feedback,reviewer name,title,REVIEW_BODY,owner reply\n"
+    content += "r1,1,A B C,Nice,The bed was good,Thanks for the kind words\n"
     assert read(content, notices=notices)[0][1] == "The bed was good"
     assert "'REVIEW_BODY'" in notices[0] and "'title'" in notices[0]
     both = read(content, text_columns=["Title", "review_body"], keep_columns=["REVIEW_ID"])

@@ -52,7 +52,7 @@ def test_the_graph_computes_what_torch_does_and_padding_changes_nothing(shipped)
 def test_the_shipped_graph_is_fused_int8_and_safe_without_vnni(shipped):
     graph, layers = onnx.load(SHIPPED / "model.onnx").graph, shipped.network.encoder.shape.layers
     operators = Counter(node.op_type for node in graph.node)
-    assert (operators["MultiHeadAttention"], operators["SkipLayerNormalization"]) == (layers, 2 * layers)
+    assert (operators["MultiHeadAttention"], operators["BiasGelu"]) == (layers, layers + 1)
     assert (operators["MatMulIntegerToFloat"], operators["MatMul"], operators["DynamicQuantizeLinear"]) == (
         6 * layers + 2,
         0,

@@ -1,12 +1,12 @@
 """Analysing a column of a PySpark DataFrame. Needs the `spark` extra, on the executors too."""
 
-import shutil
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
+from zipfile import ZipFile
 
 from aspectra.analyzer import Analyzer, load
 from aspectra.errors import AspectraError, require_extra
@@ -63,12 +63,11 @@ def analyze(
 
 def _send(context: Any, analyzer: Analyzer) -> str:
     """Hand the folder to Spark, which unpacks it on every executor under the name returned."""
-    archive = Path(_scratch().name, f"aspectra-{analyzer.manifest.hash}.tar")
+    archive = Path(_scratch().name, f"aspectra-{analyzer.manifest.hash}.zip")
     if not archive.exists():
-        with TemporaryDirectory() as copy:
+        with ZipFile(archive, "w", strict_timestamps=False) as packed:
             for name in (MANIFEST, *analyzer.manifest.files):
-                shutil.copy(analyzer.folder / name, copy)
-            shutil.make_archive(str(archive.with_suffix("")), "tar", copy)
+                packed.write(analyzer.folder / name, name)
     context.addArchive(str(archive))
     return archive.name
 

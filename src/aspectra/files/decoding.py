@@ -88,7 +88,7 @@ def text_lines(path: Path, stream: io.BufferedReader, encoding: str | None, noti
     for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
         if len(line) == LONGEST_LINE:
             raise AspectraError(f"{shown_name(path)}, line {number}: longer than {LONGEST_LINE:,} characters.")
-        if number == 1 and "\0" in line:
+        if number <= 10 and line.count("\0") > 4:  # one or two turn up in real reviews
             raise AspectraError(f"{shown_name(path)} is not a text file: save it as CSV, xlsx, JSON or Parquet.")
         yield line.removeprefix("\ufeff")
     if replaced:

@@ -147,7 +147,7 @@ class Collector:
         first, sentences = len(self.sentences), record["sentences"]
         for sentence in sentences:
             flags = _flags(sentence["sentiment"], sentence["request"], fault_question)
-            self.sentences.add(index, flags, _quality(sentence, sentence["confidence"]))
+            self.sentences.add(index, flags, _quality(sentence, _clarity(sentence)))
         for kind_is_topic, found in enumerate((record["aspects"], record["topics"])):
             at = 0
             for place, mention in enumerate(found):
@@ -167,7 +167,7 @@ class Collector:
                     place,
                     self.terms[term],
                     _flags(mention["sentiment"], sentence["request"], fault_question),
-                    _quality(sentence, mention["confidence"]),
+                    _quality(sentence, mention["confidence"] * _agreement(sentence, mention)),
                 )
 
 
@@ -185,6 +185,18 @@ def _flags(sentiment: str, request: bool, fault_question: bool) -> int:
     if request or (fault_question and flags != COMPLAINT):
         return flags & COMPLAINT | REQUEST
     return flags
+
+
+def _clarity(sentence: dict[str, Any]) -> float:
+    """A request is clearest where it is not simply a complaint."""
+    if sentence["request"]:
+        return 0.7 if sentence["sentiment"] in ("negative", "mixed") else 1.0
+    return float(sentence["confidence"])
+
+
+def _agreement(sentence: dict[str, Any], mention: dict[str, Any]) -> float:
+    """A quote convinces most when the whole sentence feels as the mention does."""
+    return 0.7 + 0.3 * sentence["confidence"] if sentence.get("sentiment") == mention["sentiment"] else 0.7
 
 
 def _quality(sentence: dict[str, Any], confidence: float) -> int:

@@ -24,8 +24,8 @@ KINDS = (".html", ".htm", ".json", ".xlsx")
 PAGE = Path(__file__).with_name("page")
 SKIP_REASONS = {
     "empty": "blank",
-    "placeholder": "placeholders such as N/A",
-    "duplicate": "duplicates",
+    "placeholder": "with only a placeholder such as N/A",
+    "duplicate": "duplicated",
     "unsupported_language": "in another language",
     "too_long": "too long",
 }

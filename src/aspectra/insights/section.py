@@ -1,7 +1,8 @@
 """The figures for one set of texts: all of them, or the answers to one survey question."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -89,12 +90,13 @@ class Section:
             if row["complaints"] >= FEWEST_TO_RANK and row["complaints"] >= min(PROBLEM_SHARE, usual) * row["reviews"]
         ]
         # Many complaints count for less where they are a small part of what is said.
-        problems = _headline(problems, lambda row: row["complaints"] ** 2 / row["reviews"])
-        contested = {row["id"] for row in problems if row["complaints"] >= PROBLEM_SHARE * row["reviews"]}
-        strengths = _headline(
-            [row for row in strengths if row["id"] not in contested], lambda row: row["positive"] - row["negative"]
-        )
-        problems = [row for row in problems if row not in strengths]
+        problems = _ranked(problems, lambda row: row["complaints"] ** 2 / row["reviews"])
+        # A theme on both lists is a problem if a large part complain, and otherwise a strength.
+        serious = [row for row in problems[:HEADLINES] if row["complaints"] >= PROBLEM_SHARE * row["reviews"]]
+        strengths = _ranked(
+            [row for row in strengths if row not in serious], lambda row: row["positive"] - row["negative"]
+        )[:HEADLINES]
+        problems = [row for row in problems if row not in strengths][:HEADLINES]
         sentences = self.reviews.collected.sentences["text"]
         uncovered, asking = (
             int(self._reviews_among(sentences[kind]).sum()) for kind in (self.uncovered, self.requests)
@@ -196,9 +198,7 @@ class Section:
         values, indices = self.reviews.values(column)
         # "London" and "london " are one branch.
         first_spelling: dict[str, int] = {}
-        indices = np.array(
-            [first_spelling.setdefault(" ".join(v.casefold().split()), i) for i, v in enumerate(values)]
-        )[indices]
+        indices = np.array([first_spelling.setdefault(_group_key(v), i) for i, v in enumerate(values)])[indices]
         sizes = np.bincount(indices[self.counted], minlength=len(values))
         largest = [int(index) for index in np.argsort(-sizes, kind="stable") if sizes[index]]
         members = {values[index] or "(blank)": indices == index for index in largest[:MOST_GROUPS]}
@@ -224,6 +224,10 @@ class Section:
         return {"column": column, "groups": groups}
 
 
+def _group_key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+
+
 def _split(flags: Array) -> dict[str, Any]:
     verdicts = np.bincount(flags & (PRAISE | COMPLAINT), minlength=PRAISE + COMPLAINT + 1).tolist()
     positive, negative, mixed = verdicts[PRAISE], verdicts[COMPLAINT], verdicts[PRAISE | COMPLAINT]
@@ -239,11 +243,11 @@ def _split(flags: Array) -> dict[str, Any]:
     }
 
 
-def _headline(rows: list[dict[str, Any]], weight: Any) -> list[dict[str, Any]]:
-    """The weightiest few. A term gives way to the user's topic of the same name, which includes it."""
+def _ranked(rows: list[dict[str, Any]], weight: Callable[[dict[str, Any]], float]) -> list[dict[str, Any]]:
+    """A term gives way to the user's topic of the same name, which includes it."""
     topics = {row["name"].casefold() for row in rows if row["kind"] == TOPIC}
     distinct = [row for row in rows if row["kind"] == TOPIC or row["name"].casefold() not in topics]
-    return sorted(distinct, key=weight, reverse=True)[:HEADLINES]
+    return sorted(distinct, key=weight, reverse=True)
 
 
 def _average(ratings: Array) -> float | None:

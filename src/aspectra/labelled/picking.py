@@ -31,8 +31,8 @@ def worth_labelling(records: Iterable[Record], count: int) -> list[Record]:
     taken: Counter[str] = Counter()
 
     def worth(index: int) -> float:
-        """Doubt, times how much of its vocabulary is common in this file but not yet in the selection."""
-        fresh = sum(min(spread[word], 10) / (1 + taken[word]) for word in words[index])
+        """Doubt, times how much of its vocabulary recurs in this file but is not yet in the selection."""
+        fresh = sum(min(spread[word], 2) / (1 + taken[word]) ** 3 for word in words[index])
         return _doubt(shortlist[index]) * fresh / (len(words[index]) + 5)
 
     # Worth only falls as the selection grows, so a stale value is an upper bound.

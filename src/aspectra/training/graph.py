@@ -51,8 +51,8 @@ def joint_graph(network: JointNetwork, int8: bool = True) -> bytes:
     for layer in range(shape.layers):
         states = graph.layer(states, f"encoder.layers.{layer}", shape)
     hidden = graph.node("BiasGelu", graph.product(graph.activation(states), "hidden"), graph.weight("hidden.bias"))
-    output = graph.product(graph.activation(graph.node("Add", states, hidden)), "output")
-    return graph.finish(graph.by_sentence(graph.node("Add", output, graph.weight("output.bias"))))
+    output = graph.linear(graph.activation(graph.node("Add", states, hidden)), "output")
+    return graph.finish(graph.by_sentence(output))
 
 
 def network_from_graph(graph: bytes, shape: EncoderShape) -> JointNetwork:
@@ -122,7 +122,7 @@ class _Builder:
         )
 
     def product(self, activation: Activation, linear: str) -> str:
-        """The linear layer without its bias, which the next fused operator adds."""
+        """The linear layer without its bias, for a fused operator to add."""
         name = f"{linear}.weight"
         if activation.scale is None:
             return self.node("MatMul", activation.values, self.store(f"{name}.transposed", self.weights[name].T))
@@ -137,9 +137,13 @@ class _Builder:
         )
         return self.node("Mul", unscaled, activation.scale)
 
-    def add_and_norm(self, values: str, residual: str, norm: str, shape: EncoderShape, *bias: str) -> str:
+    def add_and_norm(self, values: str, residual: str, norm: str, shape: EncoderShape) -> str:
+        # ONNX Runtime's fused SkipLayerNormalization takes five times as long as these two.
         gain, shift = self.weight(f"{norm}.weight"), self.weight(f"{norm}.bias")
-        return self.node("SkipLayerNormalization", values, residual, gain, shift, *bias, epsilon=shape.epsilon)
+        return self.node("LayerNormalization", self.node("Add", values, residual), gain, shift, epsilon=shape.epsilon)
+
+    def linear(self, activation: Activation, name: str) -> str:
+        return self.node("Add", self.product(activation, name), self.weight(f"{name}.bias"))
 
     def embeddings(self, shape: EncoderShape) -> str:
         name = "encoder.words.weight"
@@ -152,9 +156,7 @@ class _Builder:
             words = self.node("Gather", self.weight(name), "ids")
         length = self.node("Shape", "ids", start=1)
         positions = self.node("Slice", self.weight("encoder.positions.weight"), self.constant([0]), length)
-        gain, shift = self.weight("encoder.norm.weight"), self.weight("encoder.norm.bias")
-        states = self.node("LayerNormalization", self.node("Add", words, positions), gain, shift, epsilon=shape.epsilon)
-        return self.by_token(states, shape.width)
+        return self.by_token(self.add_and_norm(words, positions, "encoder.norm", shape), shape.width)
 
     def layer(self, states: str, name: str, shape: EncoderShape) -> str:
         parts = [f"{name}.{part}" for part in ("query", "key", "value")]
@@ -165,12 +167,12 @@ class _Builder:
             self.node("Concat", *(self.weight(f"{part}.bias") for part in parts), axis=0),
             num_heads=shape.heads,
         )
-        mixed = self.product(self.activation(self.by_token(attended, shape.width)), f"{name}.mix")
-        states = self.add_and_norm(mixed, states, f"{name}.mix_norm", shape, self.weight(f"{name}.mix.bias"))
+        mixed = self.linear(self.activation(self.by_token(attended, shape.width)), f"{name}.mix")
+        states = self.add_and_norm(mixed, states, f"{name}.mix_norm", shape)
         expanded = self.product(self.activation(states), f"{name}.expand")
         expanded = self.node("BiasGelu", expanded, self.weight(f"{name}.expand.bias"))
-        shrunk = self.product(self.activation(expanded, after_gelu=True), f"{name}.shrink")
-        return self.add_and_norm(shrunk, states, f"{name}.shrink_norm", shape, self.weight(f"{name}.shrink.bias"))
+        shrunk = self.linear(self.activation(expanded, after_gelu=True), f"{name}.shrink")
+        return self.add_and_norm(shrunk, states, f"{name}.shrink_norm", shape)
 
     def finish(self, output: str) -> bytes:
         self.nodes.append(helper.make_node("Identity", [output], ["channels"]))
