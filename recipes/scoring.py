@@ -27,6 +27,7 @@ SETS: dict[str, tuple[str, str, Convention]] = {
     "aste restaurants": ("aste/14res_test.txt", "aste/14res_[td][re][av]*.txt", "features"),
     "aste laptops": ("aste/14lap_test.txt", "aste/14lap_[td][re][av]*.txt", "features"),
     "sentences": ("semeval/2016/*_test.xml", "semeval/2016/*_train.xml", "all"),
+    "all sentences": ("semeval/2016/*_test.xml", "semeval/2016/*_train.xml", "all"),
     "books": ("dmaste/book_test.txt", "dmaste/book_dev.txt", "targets"),
     "groceries": ("dmaste/grocery_test.txt", "dmaste/grocery_dev.txt", "targets"),
     "requests": ("suggestions/test.csv", "suggestions/[td][re][av]*.csv", "all"),
@@ -45,6 +46,7 @@ MEASURES = {
     "ASTE 14res: term, opinion and polarity F1": ("aste restaurants", "triplets", "f1"),
     "ASTE 14lap: term, opinion and polarity F1": ("aste laptops", "triplets", "f1"),
     "SemEval-2016: accuracy on positive and negative sentences": ("sentences", "sentences", "accuracy"),
+    "SemEval-2016: accuracy on all sentences, four classes": ("all sentences", "sentences", "accuracy"),
     "SemEval-2019 suggestions: request F1": ("requests", "requests", "f1"),
     "SemEval-2014 restaurants: topic detection F1": ("restaurants", "topics", "f1"),
     "SemEval-2014 restaurants: polarity accuracy of detected topics": ("restaurants", "topic_polarity", "accuracy"),
@@ -59,6 +61,7 @@ TUNED = {
     ),
     "overall": ([-0.5, 0.0, 0.5, 1.0], [(s, "terms_with_polarity") for s in ("restaurants", "laptops")]),
     "opinion": ([-0.75, -0.5, -0.25, 0.0, 0.25], [(s, "triplets") for s in ("aste restaurants", "aste laptops")]),
+    "neutral_sentence": ([-2.0, -1.5, -1.0, -0.5, 0.0], [("all sentences", "sentences")]),
     "request": ([-1.0, -0.5, 0.0, 0.5], [("requests", "requests")]),
     "topic": ([-1.0, -0.5, 0.0, 0.5], [("restaurants", "topics"), ("mams topics", "topics")]),
 }
@@ -71,6 +74,10 @@ def examples_of(data: Path, name: str, test: bool) -> list[Example]:
         examples = [Example(text, sentences=(SentenceLabel(0, len(text), None, asks),)) for text, asks in rows]
     else:
         examples = read_labelled(paths)
+    if name == "all sentences":  # a sentence with no opinion is neutral
+        examples = [
+            Example(e.text, sentences=e.sentences or (SentenceLabel(0, len(e.text), "neutral"),)) for e in examples
+        ]
     if name == "sentences":
         polar = ({"positive"}, {"negative"})
         examples = [
@@ -117,7 +124,8 @@ def tuned_thresholds(analyzer: Analyzer, data: Path) -> Thresholds:
         totals = {}
         for value in values:
             use(replace(thresholds, **{field: value}))
-            totals[value] = sum(_scored(analyzer, name, sets[name])[measure]["f1"] for name, measure in measures)
+            found = [_scored(analyzer, name, sets[name])[measure] for name, measure in measures]
+            totals[value] = sum(scored.get("f1") or scored["accuracy"] for scored in found)
         thresholds = replace(thresholds, **{field: max(totals, key=totals.__getitem__)})
     use(thresholds)
     judged = evaluate_examples(analyzer, sets["restaurants"] + sets["laptops"] + sets["groceries"])

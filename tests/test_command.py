@@ -208,3 +208,14 @@ def test_analysis_opens_no_socket_and_leaves_nothing_at_home(reviews, tmp_path):
     subprocess.run([*trace, *COMMAND, "analyze", reviews, "--report", tmp_path / "r.html"], env=environment, check=True)
     assert "AF_INET" not in (tmp_path / "calls").read_text()
     assert not list(home.iterdir())
+
+
+def test_a_report_that_stops_to_ask_keeps_the_analysis_and_the_earlier_result(command, tmp_path):
+    rows = [f"1,Lovely room number {n}\n5,Filthy room number {n}\n" for n in range(10)]
+    (tmp_path / "reviews.csv").write_text("rating,text\n" + "".join(rows))
+    (tmp_path / "out.jsonl").write_text("earlier")
+    arguments = ["analyze", "reviews.csv", "-o", "out.jsonl", "--report", "report.json"]
+    assert "--rating-scale 5-1" in command(*arguments, fails=True).stderr
+    assert (tmp_path / "out.jsonl").read_text() == "earlier"
+    assert "after 20 texts" in command(*arguments, "--rating-scale", "5-1").stderr
+    assert json.loads((tmp_path / "report.json").read_text())["sections"][0]["ratings"]["losses"][0]["gap"] == -4

@@ -3,12 +3,11 @@
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice, tee
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING
 
 from aspectra.analyzer import Analyzer
 from aspectra.cli.options import say
@@ -17,10 +16,14 @@ from aspectra.files.columns import find_column
 from aspectra.files.decoding import STDIN, Notice, ignore
 from aspectra.files.mentions import LINE_KINDS, MentionTable, check_result_kind
 from aspectra.files.reading import ReadOptions, Review, read_reviews
-from aspectra.files.records import FORMAT, Record, RecordMaker, json_bytes, read_records
+from aspectra.files.records import FORMAT, Record, RecordMaker, json_bytes
 from aspectra.insights.collector import OWN_COLUMNS, Collector
 from aspectra.insights.options import ReportOptions
 from aspectra.query import Query
+
+if TYPE_CHECKING:  # imported where they are used, so that --text answers sooner
+    from aspectra.files.safe_output import Journal
+    from aspectra.insights.summary import Summary
 
 
 def analysed(analyzer: Analyzer, query: Query, reviews: Iterable[Review]) -> Iterator[Record]:
@@ -44,43 +47,52 @@ class Run:
         if isinstance(self.inputs, str) and not (self.output or self.report):
             self._answer_one(self.inputs)
             return
-        from aspectra.cli.display import progress, show_summary
+        from aspectra.cli.display import show_summary
         from aspectra.files.safe_output import journal_for
 
         self._check_outputs()
-        notice = ignore if self.quiet else say
         # Files are read through once first: a fault shows before any work is done, and the progress bar gets its end.
-        total = self._count(notice) if self._repeatable else None
-        piped = self.output is None and not sys.stdout.isatty()
-        collected = Collector(self.reporting)
-        summarised = bool(self.report) or not self.quiet
-        with ExitStack() as stack:
-            journal, done = None, 0
-            if target := self.output or self.report:
-                # Without -o the results are not the user's to keep, so they leave nothing behind.
-                target = self.output or Path(stack.enter_context(TemporaryDirectory()), "results")
-                journal = stack.enter_context(journal_for(target, self._identity() if self.output else None))
-                for record in journal.replay():
+        total = self._count(self._notice) if self._repeatable else None
+        collected = Collector(self.reporting) if self.report or not self.quiet else None
+        target = self.output or self.report
+        with journal_for(target, self._identity()) if target else nullcontext() as journal:
+            for record in self._records(journal, total):
+                if collected:
                     collected.add(record)
-                    done += 1
-                if done:
-                    notice(f"Going on from where an earlier run stopped, after {done:,} texts.")
-            reviews = islice(self._reviews(ignore if self._repeatable else notice), done, None)
-            for record in progress(analysed(self.analyzer, self.query, reviews), total, done, self.quiet):
-                if summarised:
-                    collected.add(record)
-                if journal:
-                    journal.add(record)
-                if piped:
-                    sys.stdout.buffer.write(json_bytes(record) + b"\n")
-            sys.stdout.flush()
-            results = self._finish(journal) if journal else None
-            if summarised:
-                summary = self._summarise(collected, results)
-                if not self.quiet:
-                    show_summary(summary.figures, to_stderr=not sys.stdout.isatty())
+            summary = self._summary(collected) if collected else None
+            if journal:
+                self._write_outputs(journal, summary)
+        if summary and not self.quiet:
+            show_summary(summary.figures, to_stderr=not sys.stdout.isatty())
         for path in filter(None, (self.output, self.report)):
-            notice(f"Wrote {path}")
+            self._notice(f"Wrote {path}")
+
+    def _notice(self, message: str) -> None:
+        if not self.quiet:
+            say(message)
+
+    def _records(self, journal: "Journal | None", total: int | None) -> Iterator[Record]:
+        """Every record of the run, those of an interrupted try first. Each is saved, or sent down the pipe."""
+        from aspectra.cli.display import progress
+
+        piped = self.output is None and not sys.stdout.isatty()
+
+        def sent(record: Record) -> Record:
+            if piped:
+                sys.stdout.buffer.write(json_bytes(record) + b"\n")
+            return record
+
+        done = 0
+        for done, record in enumerate(journal.replay() if journal else (), 1):  # noqa: B007
+            yield sent(record)
+        if done:
+            self._notice(f"Going on from where an earlier run stopped, after {done:,} texts.")
+        reviews = islice(self._reviews(ignore if self._repeatable else self._notice), done, None)
+        for record in progress(analysed(self.analyzer, self.query, reviews), total, done, self.quiet):
+            if journal:
+                journal.add(record)
+            yield sent(record)
+        sys.stdout.flush()
 
     def _answer_one(self, text: str) -> None:
         (analysis,) = self.analyzer.answer([text], self.query)
@@ -143,28 +155,24 @@ class Run:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()[:32]
 
-    def _finish(self, journal: Any) -> Path:
-        """Put the results under their name; returns where they can be read again as JSON Lines."""
-        from aspectra.files.safe_output import replacing
-
-        journal.close()
-        if self.output and self.output.suffix.lower() in LINE_KINDS:
-            journal.become(self.output)
-            return self.output
-        if self.output:
-            with replacing(self.output) as scratch:
-                MentionTable(lambda: read_records(journal.path)).write(scratch)
-        return Path(journal.path)
-
-    def _summarise(self, collected: Collector, results: Path | None) -> Any:
-        from aspectra.insights.report import write_report
+    def _summary(self, collected: Collector) -> "Summary":
         from aspectra.insights.summary import Summary
 
         try:
-            summary = Summary(collected)
+            return Summary(collected)
         except AspectraError as error:
-            saved = f" The results are saved: run aspectra report {results} -o {self.report} with that option."
-            raise AspectraError(f"{error}{saved if self.report and results == self.output else ''}") from error
-        if self.report and results:
-            write_report(summary, lambda: read_records(results), self.report)
-        return summary
+            kept = " The analysis is kept, so running again is quick." if self.report and self._repeatable else ""
+            raise AspectraError(f"{error}{kept}") from error
+
+    def _write_outputs(self, journal: "Journal", summary: "Summary | None") -> None:
+        from aspectra.files.safe_output import replacing
+        from aspectra.insights.report import write_report
+
+        journal.close()
+        if self.report and summary:
+            write_report(summary, journal.records, self.report)
+        if self.output and self.output.suffix.lower() in LINE_KINDS:
+            journal.become(self.output)
+        elif self.output:
+            with replacing(self.output) as scratch:
+                MentionTable(journal.records).write(scratch)

@@ -75,6 +75,11 @@ class Journal:
     def close(self) -> None:
         self._file.close()
 
+    def records(self) -> Iterator[Record]:
+        """A pass over a closed journal."""
+        with self.path.open("rb") as file:
+            yield from map(json.loads, file)
+
     def become(self, path: Path) -> None:
         _publish(self.path, path.resolve())
 

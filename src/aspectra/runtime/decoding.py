@@ -1,5 +1,6 @@
 """From the joint network's channels to terms, opinions, sentence labels and topics."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -100,7 +101,7 @@ class Decoder:
         return mentions
 
     def _judged(self, text: str, span: Span, parts: Sequence[tuple[Window, Evidence]]) -> Mention:
-        window, evidence = next((part for part in parts if span[0] < part[0].core[1]), parts[-1])
+        window, evidence = parts[bisect_right(parts, span[0], lo=1, key=lambda part: part[0].core[0]) - 1]
         return self._mention(text, span, window, evidence)
 
     def _mention(self, text: str, span: Span, window: Window, evidence: Evidence) -> Mention:

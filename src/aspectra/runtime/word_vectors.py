@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -95,7 +96,7 @@ class WordVectorModel:
         ends = [end for _, end in offsets]
         scores: list[list[float]] = []
         while len(scores) < len(spans):
-            first = int(np.searchsorted(ends, spans[len(scores)][0], side="right"))
+            first = bisect_right(ends, spans[len(scores)][0])
             start = max(0, min(first - LONGEST_SENTENCE // 4, len(ids) - LONGEST_SENTENCE))
             stretch = slice(start, start + LONGEST_SENTENCE)
             # The aspects near a stretch's end wait for the next one, where they have words on both sides.
