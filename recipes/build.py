@@ -49,7 +49,7 @@ def main(
     work: Annotated[Path, typer.Option(help="For checkpoints and labels: about 8 GB.")] = Path("out/recipe"),
     output: Path = SHIPPED,
     teacher_passes: int = 1,
-    sentences: Annotated[int, typer.Option(help="How many of the pool's sentences the teacher labels.")] = 200_000,
+    sentences: Annotated[int, typer.Option(help="How many of the pool's sentences the teacher labels.")] = 160_000,
     epochs: int = 4,
 ) -> None:
     work.mkdir(parents=True, exist_ok=True)

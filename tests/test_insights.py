@@ -310,3 +310,12 @@ def test_the_command_gives_the_same_numbers_in_each_form(command, tmp_path):
 
 def test_no_results_make_an_empty_report(tmp_path):
     assert "0 reviews analysed" in report(tmp_path, []).read_text("utf-8")
+
+
+def test_spellings_of_a_group_are_one_group():
+    found = section([record(shop=name) for name in ("North", "north ", "NORTH.", "South", "")], by="Shop")
+    assert {group["name"]: group["reviews"] for group in found["groups"]["groups"]} == {
+        "North": 3,
+        "South": 1,
+        "(blank)": 1,
+    }

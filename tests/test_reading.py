@@ -209,3 +209,8 @@ def test_refusals_name_their_cause(read, name, content, message):
 def test_real_exports(data, name, column, rows):
     reviews = list(read_reviews(data / "exports" / name, ReadOptions()))
     assert ({review.column for review in reviews}, len(reviews)) == ({column}, rows)
+
+
+def test_a_column_of_reviews_that_starts_blank_is_still_chosen(read):
+    rows = "".join(f"Blue cotton shirt {n},\n" for n in range(600))
+    assert read(f"product,comment\n{rows}Red hat,Too small\n")[-1][1] == "Too small"

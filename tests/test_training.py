@@ -23,7 +23,7 @@ from aspectra.training.batches import padded_ids
 from aspectra.training.checkpoint import Checkpoint
 from aspectra.training.distillation import aligned, soft_targets
 from aspectra.training.export import export_joint, open_for_training
-from aspectra.training.graph import joint_graph
+from aspectra.training.graph import dither, joint_graph, network_from_graph
 from aspectra.training.pretrained import load_pretrained
 
 SENTENCES = [[101, 2307, 10733, 1010, 4030, 2326, 102], [101, 2919, 2793, 102]]
@@ -62,6 +62,16 @@ def test_the_shipped_graph_is_fused_int8_and_safe_without_vnni(shipped):
         onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer if tensor.name.endswith(".transposed")
     ]
     assert {(matrix.dtype.name, int(np.abs(matrix).max())) for matrix in matrices} == {("int8", 63)}
+
+
+def test_a_change_smaller_than_one_int8_step_survives_export():
+    network = open_for_training(SHIPPED).network
+    before = network.hidden.weight.detach().clone()
+    network.hidden.weight.data += 1e-4
+    torch.manual_seed(0)
+    dither(network)
+    after = network_from_graph(joint_graph(network), network.encoder.shape).hidden.weight
+    assert (after - before).mean().item() == pytest.approx(1e-4, rel=0.1)
 
 
 def test_soft_labels_are_aligned_by_character():

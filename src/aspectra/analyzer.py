@@ -73,10 +73,9 @@ class Analyzer:
     def query(self, aspects: Aspects | None, topics: Topics | None) -> Query:
         """Check a caller's options against what this model can do."""
         query = Query.of(aspects, topics)
-        if query.topics and "topics" not in self.manifest.outputs:
-            raise AspectraError(
-                f"The model {self.manifest.name} has no topics output: use the shipped model for topics."
-            )
+        for output, asked in (("topics", query.topics), ("polarity", query.terms or query.spans)):
+            if asked and output not in self.manifest.outputs:
+                raise AspectraError(f"The model {self.manifest.name} has no {output} output: use the shipped model.")
         return query
 
     def answer(self, texts: Sequence[str], query: Query) -> list[Analysis]:

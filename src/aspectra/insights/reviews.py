@@ -1,5 +1,6 @@
 """Which reviews count, and what each one's rating, date and group are."""
 
+import unicodedata
 from functools import cached_property
 from typing import Any
 
@@ -8,9 +9,11 @@ from numpy.typing import NDArray
 
 from aspectra.errors import AspectraError
 from aspectra.insights.collector import COMPLAINT, LONG_REVIEW, PRAISE, STATUSES, Collector
+from aspectra.insights.dates import UnclearDates, read_dates
 from aspectra.insights.ratings import on_scale, parse_scale, read_rating, usual_scale
 
 Array = NDArray[Any]
+MOST_GROUPS = 12
 OK, DUPLICATE = STATUSES.index("ok"), STATUSES.index("duplicate")
 
 
@@ -66,6 +69,18 @@ class Reviews:
         indices[reviews] = by_row[rows[first]]
         return values, indices
 
+    def groups(self, column: str, among: Array) -> dict[str, Array]:
+        """The largest groups by name, then all the others together, each as a mask over the reviews."""
+        values, indices = self.values(column)
+        first_spelling: dict[str, int] = {}
+        indices = np.array([first_spelling.setdefault(_group_key(v), i) for i, v in enumerate(values)])[indices]
+        sizes = np.bincount(indices[among], minlength=len(values))
+        largest = [int(index) for index in np.argsort(-sizes, kind="stable") if sizes[index]]
+        groups = {values[index] or "(blank)": among & (indices == index) for index in largest[:MOST_GROUPS]}
+        if rest := largest[MOST_GROUPS:]:
+            groups[f"({len(rest):,} others)"] = among & np.isin(indices, rest)
+        return groups
+
     @cached_property
     def ratings(self) -> tuple[str, tuple[float, float], Array] | None:
         """(column, (worst, best), each review's rating or NaN)"""
@@ -98,8 +113,6 @@ class Reviews:
         """(column, each review's day or NaT)"""
         usable = {}
         for column in self._candidates("date"):
-            from aspectra.insights.dates import UnclearDates, read_dates
-
             values, indices = self.values(column)
             try:
                 days = np.array(read_dates(values, self.collected.options.date_order), "datetime64[D]")[indices]
@@ -141,3 +154,8 @@ class Reviews:
         signs = (found["flags"] & PRAISE > 0).astype(int) - (found["flags"] & COMPLAINT > 0)
         counts = np.bincount(reviews, minlength=self.count)
         return np.bincount(reviews, signs, self.count) / np.where(counts, counts, np.nan)
+
+
+def _group_key(name: str) -> str:
+    """Equal for "London" and "london "."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())

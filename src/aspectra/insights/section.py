@@ -1,22 +1,22 @@
 """The figures for one set of texts: all of them, or the answers to one survey question."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from aspectra.insights.collector import COMPLAINT, OVERALL, PRAISE, REQUEST, TOPIC
+from aspectra.insights.dates import periods_of
+from aspectra.insights.headlines import headlines
 from aspectra.insights.ratings import star_losses
 from aspectra.insights.reviews import OK, Array, Reviews
 from aspectra.insights.statistics import net_sentiment, share
 from aspectra.insights.themes import Theme
 from aspectra.insights.trends import ANY_COMPLAINT, trend
 
-FEWEST_TO_RANK = 4  # reviews that praise a strength, or complain of a problem
-PROBLEM_SHARE = 0.25  # of the reviews that mention a problem, at least this many complain (or more than is usual)
-HEADLINES, MOST_THEMES, MOST_TESTED, MOST_GROUPS, MOST_SHOWN = 5, 150, 25, 12, 8
+MOST_THEMES, MOST_TESTED, MOST_SHOWN = 150, 25, 8
+COMPARED_THEMES = 12
 
 
 class Section:
@@ -24,6 +24,7 @@ class Section:
         """`texts` is true for each text that belongs here."""
         self.reviews, self.themes, self.theme_of_mention = reviews, themes, theme_of_mention
         self.names = [theme.name for theme in themes]
+        self._words = list(reviews.collected.opinion_words)
         self.tally = reviews.tally(texts)
         self.texts = texts & (reviews.status == OK)
         self.counted = self._reviews_among(np.flatnonzero(self.texts))
@@ -82,21 +83,7 @@ class Section:
     def figures(self) -> dict[str, Any]:
         rows = [self._theme(theme) for theme in self.listed]
         themes = [row for row in rows if row["kind"] != OVERALL]
-        usual = sum(row["complaints"] for row in themes) / max(sum(row["reviews"] for row in themes), 1)
-        strengths = [row for row in themes if row["positive"] >= FEWEST_TO_RANK and row["net_low"] > 0]
-        problems = [
-            row
-            for row in themes
-            if row["complaints"] >= FEWEST_TO_RANK and row["complaints"] >= min(PROBLEM_SHARE, usual) * row["reviews"]
-        ]
-        # Many complaints count for less where they are a small part of what is said.
-        problems = _ranked(problems, lambda row: row["complaints"] ** 2 / row["reviews"])
-        # A theme on both lists is a problem if a large part complain, and otherwise a strength.
-        serious = [row for row in problems[:HEADLINES] if row["complaints"] >= PROBLEM_SHARE * row["reviews"]]
-        strengths = _ranked(
-            [row for row in strengths if row not in serious], lambda row: row["positive"] - row["negative"]
-        )[:HEADLINES]
-        problems = [row for row in problems if row not in strengths][:HEADLINES]
+        strengths, problems = headlines(themes)
         sentences = self.reviews.collected.sentences["text"]
         uncovered, asking = (
             int(self._reviews_among(sentences[kind]).sum()) for kind in (self.uncovered, self.requests)
@@ -109,9 +96,7 @@ class Section:
             "reviews": self.tally,
             "complaining": complaining,
             "strengths": [{"theme": row["name"], "id": row["id"]} for row in strengths],
-            "problems": [
-                {"theme": row["name"], "id": row["id"]} for row in sorted(problems, key=lambda row: -row["complaints"])
-            ],
+            "problems": [{"theme": row["name"], "id": row["id"]} for row in problems],
             "overall": next((row for row in rows if row["kind"] == OVERALL), None),
             "themes": themes,
             "unlisted_themes": self.unlisted,
@@ -123,7 +108,7 @@ class Section:
             "uncovered_complaints": {"reviews": uncovered, "share": share(uncovered, complaining)},
             "ratings": self._ratings(complainers),
             "trend": self._trend(self.counted, complainers),
-            "groups": self._groups([row["id"] for row in themes[:MOST_GROUPS]], complainers),
+            "groups": self._groups([row["id"] for row in themes[:COMPARED_THEMES]], complainers),
         }
 
     def _complainers(self, theme: int) -> Array:
@@ -147,7 +132,7 @@ class Section:
 
     def _opinion_words(self, theme: int) -> dict[str, list[dict[str, Any]]]:
         collected = self.reviews.collected
-        of_mention, words = collected.opinions["mention"], list(collected.opinion_words)
+        of_mention = collected.opinions["mention"]
         if self.themes[theme].kind == TOPIC:  # a topic borrows the words of the terms in its sentences that agree
             said = collected.mentions["sentence"].astype(np.int64) * 16 + collected.mentions["flags"]
             here = np.isin(said[of_mention], said[self.mentions & (self.theme_of_mention == theme)])
@@ -156,7 +141,7 @@ class Section:
         flags, used = collected.mentions["flags"][of_mention[here]], collected.opinions["words"][here]
         return {
             side: [
-                {"words": words[word], "mentions": count}
+                {"words": self._words[word], "mentions": count}
                 for word, count in Counter(used[flags & flag > 0].tolist()).most_common(5)
             ]
             for side, flag in (("positive", PRAISE), ("negative", COMPLAINT))
@@ -180,8 +165,6 @@ class Section:
     def _trend(self, among: Array, complainers: dict[int, Array]) -> dict[str, Any] | None:
         if self.reviews.dates is None:
             return None
-        from aspectra.insights.dates import periods_of
-
         column, days = self.reviews.dates
         dated = self.counted & ~np.isnat(days)
         if not dated.any():
@@ -195,19 +178,9 @@ class Section:
     def _groups(self, themes: list[int], complainers: dict[int, Array]) -> dict[str, Any] | None:
         if (column := self.reviews.collected.roles.get("by")) is None:
             return None
-        values, indices = self.reviews.values(column)
-        # "London" and "london " are one branch.
-        first_spelling: dict[str, int] = {}
-        indices = np.array([first_spelling.setdefault(_group_key(v), i) for i, v in enumerate(values)])[indices]
-        sizes = np.bincount(indices[self.counted], minlength=len(values))
-        largest = [int(index) for index in np.argsort(-sizes, kind="stable") if sizes[index]]
-        members = {values[index] or "(blank)": indices == index for index in largest[:MOST_GROUPS]}
-        if rest := largest[MOST_GROUPS:]:
-            members[f"({len(rest):,} others)"] = np.isin(indices, rest)
+        hits = {theme: self._hits(theme) for theme in themes}
         groups = []
-        for name, member in members.items():
-            member = member & self.counted
-            hits = {theme: self._hits(theme) for theme in themes}
+        for name, member in self.reviews.groups(column, self.counted).items():
             groups.append(
                 {
                     "name": name,
@@ -224,10 +197,6 @@ class Section:
         return {"column": column, "groups": groups}
 
 
-def _group_key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
-
-
 def _split(flags: Array) -> dict[str, Any]:
     verdicts = np.bincount(flags & (PRAISE | COMPLAINT), minlength=PRAISE + COMPLAINT + 1).tolist()
     positive, negative, mixed = verdicts[PRAISE], verdicts[COMPLAINT], verdicts[PRAISE | COMPLAINT]
@@ -241,13 +210,6 @@ def _split(flags: Array) -> dict[str, Any]:
         "requests": int(np.count_nonzero(flags & REQUEST)),
         **net_sentiment(positive, negative, len(flags)),
     }
-
-
-def _ranked(rows: list[dict[str, Any]], weight: Callable[[dict[str, Any]], float]) -> list[dict[str, Any]]:
-    """A term gives way to the user's topic of the same name, which includes it."""
-    topics = {row["name"].casefold() for row in rows if row["kind"] == TOPIC}
-    distinct = [row for row in rows if row["kind"] == TOPIC or row["name"].casefold() not in topics]
-    return sorted(distinct, key=weight, reverse=True)
 
 
 def _average(ratings: Array) -> float | None:

@@ -73,7 +73,8 @@ def evaluate_examples(
     names = [*topics] or sorted({name for example in examples for name in example.topics_checked})
     analyses = analyzer.analyze_many((e.text for e in examples), topics=names if "topics" in outputs else None)
     for example, analysis in zip(examples, analyses, strict=True):
-        _score_polarity(evaluation, example, analyzer)
+        if "polarity" in outputs:
+            _score_polarity(evaluation, example, analyzer)
         if example.aspects is not None and example.all_terms:
             _score_terms(evaluation, example, analysis, "opinions" in outputs)
         if "sentences" in outputs:

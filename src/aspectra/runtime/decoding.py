@@ -71,7 +71,7 @@ class Decoder:
     def reading(self, passage: Passage, parts: Sequence[tuple[Window, Evidence]], topic_of: Sequence[int]) -> Reading:
         """Put together the windows of one passage. `topic_of` gives each phrase's topic."""
         if passage.spans is None:
-            reading = Reading(self._found(passage.text, parts))
+            reading = Reading(self._found(passage.text, parts) if "terms" in self.outputs else [])
         else:
             reading = Reading([self._judged(passage.text, span, parts) for span in passage.spans])
         if "sentences" in self.outputs:

@@ -15,6 +15,7 @@ from aspectra.text.language import ANY_LANGUAGE, main_languages
 from aspectra.training.batches import batches_by_length
 from aspectra.training.checkpoint import Checkpoint
 from aspectra.training.export import JointParts, export_joint, open_for_training
+from aspectra.training.graph import dither
 from aspectra.training.job import Job
 from aspectra.training.loop import Schedule, choose_device, fit
 from aspectra.training.losses import joint_loss
@@ -24,9 +25,10 @@ from aspectra.training.supervision import Sample, apply_labels, outputs_labelled
 
 BATCH_TOKENS = 384
 TOPICS_PER_BATCH = 8
-EPOCHS, PATIENCE = 6, 2
+EPOCHS, PATIENCE = 4, 2
 FEWEST_STEPS = 60  # a very small set gets more epochs
-ADAPTING_RATE, NEW_HEAD_RATE = 5e-5, 1e-3
+ADAPTING_RATE, NEW_HEAD_RATE = 1.5e-4, 1e-3
+KEPT = 0.4  # the share of the starting weights mixed back in: it halves the forgetting and costs little of the gain
 MULTILINGUAL_VOCABULARY = 100_000
 
 
@@ -35,8 +37,10 @@ def train_joint(job: Job, training: Sequence[Example], development: Sequence[Exa
     start = _from_encoder(job, job.encoder) if job.encoder else open_for_training(job.base or SHIPPED)
     network, tokenizer = start.network.to(choose_device(job.device)), start.tokenizer
     samples, held = samples_of(training, tokenizer), samples_of(development, tokenizer)
+    starting_weights = {}
     if not job.encoder:
         remember(samples, start)
+        starting_weights = {name: weight.clone() for name, weight in network.state_dict().items()}
     apply_labels(samples)
     apply_labels(held)
     for module in network.modules():
@@ -63,6 +67,8 @@ def train_joint(job: Job, training: Sequence[Example], development: Sequence[Exa
         score if held else None,
         Checkpoint(job.checkpoint, job.identity),
     )
+    for name, weight in starting_weights.items():
+        network.get_parameter(name).data.lerp_(weight, KEPT)
     labelled = {*start.manifest.outputs, *outputs_labelled(training)}
     detected = {*start.manifest.languages, *main_languages(example.text for example in training)}
     manifest = replace(
@@ -75,6 +81,8 @@ def train_joint(job: Job, training: Sequence[Example], development: Sequence[Exa
         scores={},
     )
     seen = start.seen + seen_file([example.text for example in training])
+    if job.int8 and not job.encoder:
+        dither(network)
     export_joint(JointParts(network.cpu(), tokenizer, manifest, seen), folder, job.int8)
 
 

@@ -39,6 +39,21 @@ def quantised(weights: NDArray[Any], levels: int) -> tuple[NDArray[np.int8], NDA
     return np.round(weights / scale[:, None]).astype(np.int8), scale
 
 
+@torch.no_grad()
+def dither(network: JointNetwork) -> None:
+    """Make the next quantisation round up or down at random, in proportion.
+
+    Weights that came from an int8 folder lie exactly on its grid, and a short training moves most by less than half a
+    step. Rounding to the nearest would undo it.
+    """
+    for module in network.modules():
+        if isinstance(module, torch.nn.Linear):
+            weight = module.weight
+            largest = weight.abs().amax(1, keepdim=True)
+            shaken = weight + (torch.rand_like(weight) - 0.5) * largest / MATRIX_LEVELS
+            weight.copy_(torch.where(weight.abs() == largest, weight, shaken.clamp(-largest, largest)))
+
+
 def joint_graph(network: JointNetwork, int8: bool = True) -> bytes:
     """ids [batch, tokens] -> channels [batch, tokens, width]. There is no padding: batches are of equal length."""
     if isinstance(network.encoder, ForeignEncoder):
