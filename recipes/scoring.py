@@ -55,13 +55,14 @@ MEASURES = {
 }
 # threshold -> (values to try, the scores whose sum chooses among them)
 TUNED = {
+    "neutral_aspect": ([-0.9, -0.6, -0.3, 0.0], [(s, "polarity") for s in ("restaurants", "laptops", "books", "groceries")]),
     "term": (
-        [-1.0, -0.75, -0.5, -0.25, 0.0, 0.25],
+        [-0.5, -0.25, 0.0, 0.25],
         [(s, "terms_with_polarity") for s in ("restaurants", "laptops", "books")],
     ),
     "overall": ([-0.5, 0.0, 0.5, 1.0], [(s, "terms_with_polarity") for s in ("restaurants", "laptops")]),
-    "opinion": ([-0.75, -0.5, -0.25, 0.0, 0.25], [(s, "triplets") for s in ("aste restaurants", "aste laptops")]),
-    "neutral_sentence": ([-2.0, -1.5, -1.0, -0.5, 0.0], [("all sentences", "sentences")]),
+    "opinion": ([-0.25, 0.0, 0.25, 0.5], [(s, "triplets") for s in ("aste restaurants", "aste laptops")]),
+    "neutral_sentence": ([-1.5, -1.0, -0.5, 0.0], [("all sentences", "sentences")]),
     "request": ([-1.0, -0.5, 0.0, 0.5], [("requests", "requests")]),
     "topic": ([-1.0, -0.5, 0.0, 0.5], [("restaurants", "topics"), ("mams topics", "topics")]),
 }

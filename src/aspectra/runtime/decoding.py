@@ -108,6 +108,7 @@ class Decoder:
         tokens = tokens_within(window.offsets, *span) or [nearest_token(window.offsets, span[0])]
         first, stop = tokens[0], tokens[-1] + 1
         *polarity, feature, overall = _mean_of_rows(evidence.aspect_logits, first, stop)
+        polarity[1] += self.thresholds.neutral_aspect
         opinions: list[Span] = []
         if "opinions" in self.outputs:
             linked = [

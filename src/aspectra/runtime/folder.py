@@ -25,7 +25,7 @@ OUTPUTS = ("terms", "polarity", "overall", "opinions", "sentences", "requests", 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """Chosen on development data. All but the last two are logits at or above which the answer is yes."""
+    """Chosen on development data. The first five are logits at or above which the answer is yes."""
 
     term: float = 0.0
     overall: float = 0.0
@@ -33,6 +33,7 @@ class Thresholds:
     request: float = 0.0
     topic: float = 0.0
     neutral_sentence: float = 0.0  # added to a sentence's neutral logit
+    neutral_aspect: float = 0.0  # added to an aspect's
     temperature: float = 1.0  # divides an aspect's polarity logits
 
 
