@@ -55,7 +55,10 @@ MEASURES = {
 }
 # threshold -> (values to try, the scores whose sum chooses among them)
 TUNED = {
-    "neutral_aspect": ([-0.9, -0.6, -0.3, 0.0], [(s, "polarity") for s in ("restaurants", "laptops", "books", "groceries")]),
+    "neutral_aspect": (
+        [-0.9, -0.6, -0.3, 0.0],
+        [(s, "polarity") for s in ("restaurants", "laptops", "books", "groceries")],
+    ),
     "term": (
         [-0.5, -0.25, 0.0, 0.25],
         [(s, "terms_with_polarity") for s in ("restaurants", "laptops", "books")],

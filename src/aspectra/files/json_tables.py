@@ -46,7 +46,7 @@ def parse_json(text: str, name: str, line: int = 1) -> Any:
     return value
 
 
-def json_lines(name: str, lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
+def _json_lines(name: str, lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
     return ((number, parse_json(line.rstrip(), name, number)) for number, line in enumerate(lines, 1) if line.strip())
 
 
@@ -58,7 +58,7 @@ def json_tables(name: str, lines: Iterator[str], one_per_line: bool) -> dict[str
     started = [line.strip() for line in head if line.strip()]
     whole_first = bool(started) and _is_whole_value(started[0])
     if not started or (whole_first and (len(started) == 2 or (one_per_line and not started[0].startswith("[")))):
-        return {"": _table(name, json_lines(name, chain(head, lines)))}
+        return {"": _table(name, _json_lines(name, chain(head, lines)))}
     pieces, size = [], 0
     for line in chain(head, lines):
         pieces.append(line)

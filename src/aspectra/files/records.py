@@ -7,7 +7,6 @@ from typing import Any
 
 from aspectra.errors import AspectraError
 from aspectra.files.decoding import ignore, open_bytes, shown_name, text_lines
-from aspectra.files.json_tables import json_lines
 from aspectra.files.reading import Review
 from aspectra.query import Query
 from aspectra.results import Analysis
@@ -56,7 +55,13 @@ def read_records(path: Path) -> Iterator[Record]:
     with open_bytes(path) as stream:
         if stream.peek(64).lstrip(b"\xef\xbb\xbf \r\n")[:1] not in (b"{", b""):
             raise AspectraError(f"{name} is not a JSON Lines result file: {advice}.")
-        for line, record in json_lines(name, text_lines(path, stream, "utf-8", ignore)):
+        for line, text in enumerate(text_lines(path, stream, "utf-8", ignore), 1):
+            if text.isspace():
+                continue
+            try:
+                record = json.loads(text)  # our own output needs none of parse_json's care, which costs twice the time
+            except (ValueError, RecursionError):
+                record = None
             version = record.get("format") if isinstance(record, dict) else None
             if isinstance(version, int) and version > FORMAT:
                 raise AspectraError(f"{name} was written by a newer aspectra: upgrade the package.")
