@@ -319,3 +319,13 @@ def test_spellings_of_a_group_are_one_group():
         "South": 1,
         "(blank)": 1,
     }
+
+
+def test_a_term_does_not_repeat_a_topic_in_the_headlines():
+    assert names(section([record(("room", "negative"), topics=[("Rooms", "negative")])] * 5)["problems"]) == ["Rooms"]
+
+
+@pytest.mark.parametrize(("each_day", "unit"), [(1, "month"), (5, "week")])
+def test_a_small_file_gets_longer_periods(each_day, unit):
+    records = [record(date=f"2026-{month}-{day}") for month in (7, 8) for day in range(1, 31)] * each_day
+    assert section(records)["trend"]["unit"] == unit

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from aspectra.errors import AspectraError
 
 MOST_PERIODS = 30
+FULL_PERIOD = 20  # reviews, on average
 _DAY_AND_MONTH = re.compile(r"(?:[^\W\d]+,? )?(\d{1,2}) ?[-/.] ?(\d{1,2}) ?[-/.] ?(\d{4}|\d{2})(?!\d)")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)|((?:19|20)\d\d)(\d\d)(\d\d)$")
 _EXCEL_EPOCH = date(1899, 12, 30)
@@ -76,7 +77,11 @@ def periods_of(days: NDArray[Any]) -> tuple[str, list[str], NDArray[Any]]:
     limits = {"day": 20, "week": 16}
     if (days == days.astype("datetime64[M]")).all():  # dates such as "May 2024"
         del units["day"], units["week"]
-    unit = next((name for name, value in units.items() if np.ptp(value) < limits.get(name, MOST_PERIODS)), "year")
+    counts = {name: int(np.ptp(value)) + 1 for name, value in units.items()}
+    fitting = [name for name, count in counts.items() if count <= limits.get(name, MOST_PERIODS)] or ["year"]
+    # A small file gets longer periods, as long as there are two to compare.
+    comparable = [name for name in fitting if counts[name] > 1] or fitting[:1]
+    unit = next((name for name in comparable if len(days) >= FULL_PERIOD * counts[name]), comparable[-1])
     first = int(units[unit].min())
     return unit, [_label(unit, period) for period in range(first, int(units[unit].max()) + 1)], units[unit] - first
 

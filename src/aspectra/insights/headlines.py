@@ -1,9 +1,9 @@
 """Which themes are the main strengths and the main problems."""
 
-from collections.abc import Callable
 from typing import Any
 
 from aspectra.insights.collector import TOPIC
+from aspectra.insights.themes import theme_key
 
 Row = dict[str, Any]
 
@@ -19,16 +19,15 @@ def headlines(themes: list[Row]) -> tuple[list[Row], list[Row]]:
         row for row in themes if row["complaints"] >= max(FEWEST_TO_RANK, min(SERIOUS, usual) * row["reviews"])
     ]
     # Many complaints count for less where they are a small part of what is said.
-    criticised = _ranked(criticised, lambda row: row["complaints"] ** 2 / row["reviews"])
+    criticised = sorted(criticised, key=lambda row: -(row["complaints"] ** 2) / row["reviews"])
     serious = [row for row in criticised[:HEADLINES] if row["complaints"] >= SERIOUS * row["reviews"]]
     praised = [row for row in themes if row["positive"] >= FEWEST_TO_RANK and row["net_low"] > 0 and row not in serious]
-    strengths = _ranked(praised, lambda row: row["positive"] - row["negative"])[:HEADLINES]
+    strengths = sorted(praised, key=lambda row: row["negative"] - row["positive"])[:HEADLINES]
     problems = [row for row in criticised if row not in strengths][:HEADLINES]
     return sorted(strengths, key=lambda row: -row["positive"]), sorted(problems, key=lambda row: -row["complaints"])
 
 
-def _ranked(rows: list[Row], weight: Callable[[Row], float]) -> list[Row]:
+def without_repeats(themes: list[Row]) -> list[Row]:
     """A term gives way to the user's topic of the same name, which includes it."""
-    topics = {row["name"].casefold() for row in rows if row["kind"] == TOPIC}
-    distinct = [row for row in rows if row["kind"] == TOPIC or row["name"].casefold() not in topics]
-    return sorted(distinct, key=weight, reverse=True)
+    topics = {theme_key(row["name"]) for row in themes if row["kind"] == TOPIC and row["reviews"]}
+    return [row for row in themes if row["kind"] == TOPIC or theme_key(row["name"]) not in topics]

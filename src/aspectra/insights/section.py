@@ -8,7 +8,7 @@ import numpy as np
 
 from aspectra.insights.collector import COMPLAINT, OVERALL, PRAISE, REQUEST, TOPIC
 from aspectra.insights.dates import periods_of
-from aspectra.insights.headlines import headlines
+from aspectra.insights.headlines import headlines, without_repeats
 from aspectra.insights.ratings import star_losses
 from aspectra.insights.reviews import OK, Array, Reviews
 from aspectra.insights.statistics import net_sentiment, share
@@ -44,7 +44,7 @@ class Section:
         self.listed = self._listed()
 
         negative = mentions["flags"] & COMPLAINT > 0
-        themed = np.isin(theme_of_mention, [t for t in self.listed if themes[t].kind != OVERALL] + self._hidden())
+        themed = np.isin(theme_of_mention, self.listed + self._hidden())
         complaints = self.sentences & (sentences["flags"] & COMPLAINT > 0)
         self.uncovered = complaints & (sentences["flags"] == COMPLAINT)
         self.uncovered[mentions["sentence"][negative & themed & (mentions["sentence"] >= 0)]] = False
@@ -83,14 +83,15 @@ class Section:
     def figures(self) -> dict[str, Any]:
         rows = [self._theme(theme) for theme in self.listed]
         themes = [row for row in rows if row["kind"] != OVERALL]
-        strengths, problems = headlines(themes)
+        distinct = without_repeats(themes)
+        strengths, problems = headlines(distinct)
         sentences = self.reviews.collected.sentences["text"]
         uncovered, asking = (
             int(self._reviews_among(sentences[kind]).sum()) for kind in (self.uncovered, self.requests)
         )
-        wanted = sorted((row for row in themes if row["requests"] > 1), key=lambda row: -row["requests"])[:MOST_SHOWN]
+        wanted = sorted((row for row in distinct if row["requests"] > 1), key=lambda row: -row["requests"])[:MOST_SHOWN]
         complaining = int(self.complaining.sum())
-        by_complaints = sorted((row for row in themes if row["complaints"]), key=lambda row: -row["complaints"])
+        by_complaints = sorted((row for row in distinct if row["complaints"]), key=lambda row: -row["complaints"])
         complainers = {row["id"]: self._complainers(row["id"]) for row in by_complaints[:MOST_TESTED]}
         return {
             "reviews": self.tally,
@@ -108,7 +109,7 @@ class Section:
             "uncovered_complaints": {"reviews": uncovered, "share": share(uncovered, complaining)},
             "ratings": self._ratings(complainers),
             "trend": self._trend(self.counted, complainers),
-            "groups": self._groups([row["id"] for row in themes[:COMPARED_THEMES]], complainers),
+            "groups": self._groups([row["id"] for row in distinct[:COMPARED_THEMES]], complainers),
         }
 
     def _complainers(self, theme: int) -> Array:
