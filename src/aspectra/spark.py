@@ -57,7 +57,7 @@ def analyze(
 
     texts = functions.col(column) if isinstance(column, str) else column
     # Marked so that Spark never runs the model a second time for a filter on its result.
-    analysis = arrow_udf(analyze_batches, schema).asNondeterministic()
+    analysis = arrow_udf(analyze_batches, schema).asNondeterministic()  # type: ignore[call-overload]
     return frame.withColumn(output, analysis(texts.cast("string")))
 
 

@@ -39,12 +39,12 @@ def soft_targets(output: Floats, ids: Sequence[int], sources: Sequence[int]) -> 
     repeated = np.flatnonzero(np.diff(sources) == 0) + 1
     tags[repeated, INSIDE] += tags[repeated, BEGIN]
     tags[repeated, BEGIN] = 0
-    weight = tags[:, BEGIN] + CONTINUATION_WEIGHT * tags[:, INSIDE]
+    weight: Floats = tags[:, BEGIN] + CONTINUATION_WEIGHT * tags[:, INSIDE]
     whole = output.mean(0)
     return Targets(
         ids,
         tags,
-        softmax(rows[:, channels.POLARITY]) * (weight[:, None] + np.float32(BACKGROUND_WEIGHT)),
+        np.multiply(softmax(rows[:, channels.POLARITY]), weight[:, None] + BACKGROUND_WEIGHT),
         softmax(rows[:, channels.OVERALL]) * weight[:, None],
         sigmoid(channels.link_logits(output[None])[0][np.ix_(sources, sources)]),
         weight,
