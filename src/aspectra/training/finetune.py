@@ -26,7 +26,7 @@ from aspectra.training.supervision import Sample, apply_labels, outputs_labelled
 BATCH_TOKENS = 384
 TOPICS_PER_BATCH = 8
 EPOCHS, PATIENCE = 4, 2
-FEWEST_STEPS = 60  # a very small set gets more epochs
+FEWEST_STEPS, FEWEST_STEPS_FROM_ENCODER = 60, 250  # a small set gets more epochs
 ADAPTING_RATE, NEW_HEAD_RATE = 1.5e-4, 1e-3
 KEPT = 0.4  # the share of the starting weights mixed back in: it halves the forgetting and costs little of the gain
 MULTILINGUAL_VOCABULARY = 100_000
@@ -57,7 +57,8 @@ def train_joint(job: Job, training: Sequence[Example], development: Sequence[Exa
     def score() -> float:
         return -100 * float(np.mean([loss(batch).item() for batch in batches(held, Random(0))]))
 
-    epochs = job.epochs or max(EPOCHS, FEWEST_STEPS // len(batches(samples, Random(0))))
+    steps = FEWEST_STEPS_FROM_ENCODER if job.encoder else FEWEST_STEPS
+    epochs = job.epochs or max(EPOCHS, steps // len(batches(samples, Random(0))))
     fit(
         network,
         _optimizer(network, job),
