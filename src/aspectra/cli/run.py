@@ -20,6 +20,7 @@ from aspectra.files.records import FORMAT, Record, RecordMaker, json_bytes
 from aspectra.insights.collector import OWN_COLUMNS, Collector
 from aspectra.insights.options import ReportOptions
 from aspectra.query import Query
+from aspectra.runtime.folder import file_checksum
 
 if TYPE_CHECKING:  # imported where they are used, so that --text answers sooner
     from aspectra.files.safe_output import Journal
@@ -149,11 +150,8 @@ class Run:
         from importlib.metadata import version
 
         settings = (version("aspectra"), FORMAT, self.analyzer.manifest, self.query, self.inputs, self.reading)
-        digest = hashlib.sha256(ascii(settings).encode())
-        for path in self._files:
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.hexdigest()[:32]
+        contents = [file_checksum(path) for path in self._files]
+        return hashlib.sha256(ascii((settings, contents)).encode()).hexdigest()[:32]
 
     def _summary(self, collected: Collector) -> "Summary":
         from aspectra.insights.summary import Summary

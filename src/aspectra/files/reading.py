@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aspectra.errors import AspectraError
-from aspectra.files.binary_tables import parquet_table, workbook_tables
+from aspectra.files.binary_tables import PARQUET_START, WORKBOOK_STARTS, parquet_table, workbook_tables
 from aspectra.files.columns import find_column, listed, names_text, text_candidates, title_columns
 from aspectra.files.decoding import STDIN, Notice, ignore, open_bytes, shown_name, text_lines
 from aspectra.files.delimited import delimited_table
@@ -48,9 +48,9 @@ def open_tables(path: Path, options: ReadOptions, notice: Notice = ignore) -> It
     name, kind = shown_name(path), file_kind(path)
     with open_bytes(path) as stream:
         magic = stream.peek(4)[:4]
-        if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        if magic in WORKBOOK_STARTS:
             yield workbook_tables(path, stream.read(), options.text_columns, notice)
-        elif magic == b"PAR1":
+        elif magic == PARQUET_START:
             yield {"": parquet_table(path, stream if stream.seekable() else io.BytesIO(stream.read()))}
         else:
             lines = text_lines(path, stream, options.encoding, notice)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from aspectra.results import SentenceSentiment, Sentiment
-
-Span = tuple[int, int]
+from aspectra.runtime.tokens import Span as Span
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from aspectra.errors import AspectraError
+from aspectra.files.binary_tables import PARQUET_START, WORKBOOK_STARTS
 from aspectra.files.decoding import ignore, open_bytes, text_lines
 from aspectra.files.reading import ReadOptions, file_kind, open_tables
 from aspectra.files.table import Table
@@ -36,7 +37,7 @@ def read_labelled(paths: Iterable[Path]) -> list[Example]:
 def _read(path: Path, problems: Problems) -> list[Example]:
     with open_bytes(path) as stream:
         start = stream.peek(4)[:4]
-        is_text = start not in (b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0")
+        is_text = start not in (*WORKBOOK_STARTS, PARQUET_START)
         lines = [line.rstrip("\r\n") for line in text_lines(path, stream, None, ignore)] if is_text else []
     first = next((line.strip() for line in lines if line.strip()), "")
     if file_kind(path) == ".xml" or first.startswith(("<?xml", "<sentences", "<Reviews")):

@@ -23,6 +23,7 @@ from aspectra.papers.published import CASE_STUDIES, DATASETS, MODELS, SWEEP
 from aspectra.papers.trainer import documents_for, vectors_for
 from aspectra.papers.vectors import train_vectors
 from aspectra.results import SENTIMENTS
+from aspectra.runtime.folder import file_checksum
 from aspectra.training.loop import choose_device
 
 DEVELOPMENT_SHARE = 0.2
@@ -149,10 +150,7 @@ def accuracy_of(run: Run) -> float:
     return float(run["test_accuracy"] if "test_accuracy" in run else run["development_accuracy"])
 
 
-@cache
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+_digest = cache(file_checksum)  # GloVe is 5 GB, and every run names it
 
 
 def _answers(cases: Sequence[Case], predictions: Sequence[Sequence[int]]) -> Iterator[dict[str, Any]]:

@@ -73,10 +73,14 @@ def read_manifest(folder: Path) -> Manifest:
     for name in sorted(names):
         if Path(name).name != name or not (folder / name).is_file():
             raise damaged(folder, f"{name} is missing")
-        with (folder / name).open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != manifest.files.get(name):
-                raise damaged(folder, f"{name} has changed")
+        if file_checksum(folder / name) != manifest.files.get(name):
+            raise damaged(folder, f"{name} has changed")
     return manifest
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def damaged(folder: Path, cause: str) -> AspectraError:
