@@ -4,15 +4,16 @@ import csv
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from aspectra.labelled.example import AspectLabel, Span, text_key
+from aspectra.labelled.example import AspectLabel, Span, is_held_out, text_key
 from aspectra.labelled.semeval import Judgement, agreed_sentiments, sentence_sentiment
 from aspectra.results import SentenceSentiment, Sentiment
 from recipes import formats
 from recipes.themes import CATEGORIES
+from recipes.words import PRODUCT_NOUNS
 
 DEVELOPMENT_SHARE = 0.1
 
@@ -53,6 +54,7 @@ PRODUCT = re.compile(r"(RESTAURANT|LAPTOP|HOTEL|FOOD|SHOES|CLOTHING|TOP|BOTTOM|S
 INTENSIFIERS = re.compile(
     r"((very|so|really|super|extremely|quite|absolutely|incredibly|pretty|just) )+", re.IGNORECASE
 )
+MAYBE_REQUEST = re.compile(r"\b(wish\w*|please|should|would be|needs?|hope)\b", re.IGNORECASE)
 LONGEST_OPINION = 6  # words; OATS and DMASTE sometimes mark a whole clause
 
 
@@ -63,16 +65,20 @@ class Gold:
     text: str
     source: str
     aspects: dict[Span, AspectLabel] = field(default_factory=dict)
-    terms: list[Span] | None = None
-    targets: list[Span] | None = None
+    terms: Sequence[Span] | None = None
+    targets: Sequence[Span] | None = None
     sentiment: SentenceSentiment | None = None
     request: bool | None = None
     themes: dict[str, tuple[bool, Sentiment | None]] = field(default_factory=dict)
 
+    @property
+    def for_training(self) -> bool:
+        return not is_held_out(self.text, DEVELOPMENT_SHARE)
+
 
 def detokenised(text: str) -> str:
     """Undo the spaces that tokenised sets put around punctuation."""
-    text = re.sub(r"(?<=\w) ?' (?=(s|t|m|d|re|ve|ll)\b)", "'", text)
+    text = re.sub(r"(?<=\w) ?' ?(?=(s|t|m|d|re|ve|ll)\b)", "'", text)
     text = re.sub(r" (?=[.,!?;:)%]+(\s|$)|n't\b|'(s|m|d|re|ve|ll)\b)", "", text)
     return re.sub(r"(?<=[($]) ", "", text).replace("` `", '"').replace("``", '"').replace("''", '"')
 
@@ -92,11 +98,14 @@ def suggestions(path: Path) -> Iterator[tuple[str, bool]]:
                 yield row[1].strip('" '), row[2] == "1"
 
 
-def read_gold(data: Path) -> list[Gold]:
+def read_gold(data: Path, left_out: str | None = None) -> list[Gold]:
+    """`left_out` is a kind of categories whose labels are not read."""
     merged: dict[str, Gold] = {}
     for name, pattern, read, convention, kind in SETS:
         sentences = [sentence for path in sorted(data.glob(pattern)) for sentence in read(path)]
         product_share = _product_share(sentences)
+        if kind == "groceries":  # "coffee" is the product here, but a feature of every café and hotel
+            product_share = {term: share * (term in PRODUCT_NOUNS) for term, share in product_share.items()}
         marks_terms = any(j.span for _, judgements in sentences for j in judgements)
         marks_opinions = any(j.opinion for _, judgements in sentences for j in judgements)
         raw = read in (formats.semeval, formats.three_lines)
@@ -110,8 +119,11 @@ def read_gold(data: Path) -> list[Gold]:
             if convention == TARGETS:
                 gold.targets = spans if marks_terms else gold.targets
                 gold.sentiment = sentence_sentiment(j.polarity for j in judgements)
-                gold.request = False if gold.sentiment == "positive" and not gold.request else gold.request
-            if kind and judgements:
+                if name == "dmaste" and not judgements:  # it leaves implied complaints unmarked
+                    gold.sentiment = None
+                if gold.sentiment == "positive" and not MAYBE_REQUEST.search(text):
+                    gold.request = False
+            if kind and kind != left_out and judgements:
                 gold.themes = _themes(judgements, kind) | gold.themes
     for file in ("train.csv", "dev.csv"):
         for text, request in suggestions(data / "suggestions" / file):

@@ -1,74 +1,125 @@
-"""The teacher's channels for every sentence of the pool, kept in shards so that labelling can stop and resume."""
+"""The pool as lessons, kept in shards so that labelling can stop and resume.
 
+Each shard is labelled by one teacher. The student is too small to tell them apart, so it learns their average at the
+cost of one.
+"""
+
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
+from torch.utils.data import DataLoader
 
-from aspectra.labelled.example import Span
-from aspectra.runtime.joint import run_by_length
-from aspectra.runtime.session import available_cores, open_session
-from aspectra.training.targets import Floats
-from recipes.teacher import TARGET_TAGS, teacher_offsets, theme_logits
+from aspectra.files.safe_output import replacing
+from aspectra.runtime.session import available_cores
+from aspectra.training.batches import TargetBatch, batches_by_length, padded, padded_ids
+from aspectra.training.distillation import aligned, soft_targets
+from aspectra.training.loop import fast_arithmetic
+from aspectra.training.network import JointNetwork
+from recipes.lessons import LAPTOPS, RESTAURANTS, Lesson, merged, theme_answers, theme_trust
+from recipes.plan import Plan
+from recipes.similarity import ThemeSimilarity, known_words
+from recipes.teacher import teacher_tokens
 
-SHARD = 2500
-
-
-class Labelled(NamedTuple):
-    offsets: list[Span]
-    output: Floats  # [tokens, channels up to TARGET_TAGS]
-    themes: Floats  # [themes, presence and polarity logits]
-
-
-def label(session: Any, tokenizer: Tokenizer, texts: Sequence[str]) -> list[Labelled]:
-    encodings = [tokenizer.encode(" " + text) for text in texts]
-    labelled = {}
-    for indices, output in run_by_length(session, [encoding.ids for encoding in encodings]):
-        presence, polarity = theme_logits(torch.from_numpy(output), torch.ones(output.shape[:2], dtype=torch.bool))
-        themes = torch.cat([presence[..., None], polarity], -1).numpy()
-        for row, index in enumerate(indices):
-            offsets = teacher_offsets(encodings[index].offsets)
-            labelled[index] = Labelled(offsets, output[row, :, : TARGET_TAGS.stop].copy(), themes[row])
-    return [labelled[index] for index in range(len(texts))]
+SHARD_BATCHES = 25
+LONGEST = 120  # tokens
+CPU = torch.device("cpu")
 
 
-def label_pool(graph: Path, tokenizer: Tokenizer, texts: Sequence[str], folder: Path) -> None:
-    missing = [start for start in range(0, len(texts), SHARD) if not _shard(folder, start).exists()]
-    if not missing:
-        return
-    folder.mkdir(exist_ok=True)
-    session = open_session(graph)
+class Tokenised(NamedTuple):
+    source: str
+    teacher: list[int]
+    student: list[int]
+    similarity: list[int]
+    sources: list[int]  # for each of the student's tokens, the teacher's
+    words: list[int]
 
-    def write(start: int) -> None:
-        offsets, outputs, themes = zip(*label(session, tokenizer, texts[start : start + SHARD]), strict=True)
-        partial = folder / f"{start}.partial.npz"
-        np.savez(
-            partial,
-            ends=np.cumsum([len(output) for output in outputs]),
-            offsets=np.concatenate(offsets),
-            outputs=np.concatenate(outputs).astype(np.float16),
-            themes=np.stack(themes),
+
+def shards(plan: Plan, sentences: Sequence[tuple[str, str]]) -> dict[Path, Sequence[tuple[str, str]]]:
+    size = SHARD_BATCHES * plan.batch_tokens // 20  # a sentence has about 20 tokens
+    starts = range(0, len(sentences), size)
+    return {plan.work / "lessons" / f"{start}.safetensors": sentences[start : start + size] for start in starts}
+
+
+class Labeller:
+    def __init__(
+        self,
+        plan: Plan,
+        teacher: tuple[JointNetwork, Tokenizer],
+        student: Tokenizer,
+        similarity: ThemeSimilarity,
+        vocabulary: dict[str, int],
+    ) -> None:
+        self.plan, self.student, self.similarity, self.vocabulary = plan, student, similarity, vocabulary
+        self.teacher, self.teacher_tokenizer = teacher
+        self.device = similarity.encoder.device
+
+    def write(self, wanted: dict[Path, Sequence[tuple[str, str]]]) -> None:
+        # On a GPU, tokenising takes longer than labelling, so other processes do it.
+        workers = available_cores() // self.plan.teachers if self.device.type == "cuda" else 0
+        options = {"num_workers": workers, "multiprocessing_context": "fork" if workers else None}
+        prepared = DataLoader(list(wanted.values()), batch_size=None, collate_fn=self._batches, **options)
+        for path, batches in zip(wanted, prepared, strict=True):
+            tensors = {
+                f"{number}/{field}": (tensor.half() if tensor.is_floating_point() else tensor).contiguous()
+                for number, batch in enumerate(batches)
+                for field, tensor in enumerate(self._lesson(*batch).tensors())
+            }
+            path.parent.mkdir(exist_ok=True)
+            with replacing(path) as scratch:
+                save_file(tensors, scratch)
+
+    def _batches(self, sentences: Sequence[tuple[str, str]]) -> list[tuple]:
+        """Arrays rather than tensors, which would each hold a file open on their way between processes."""
+
+        def length(entry: Tokenised) -> int:
+            return max(len(entry.teacher), len(entry.student))
+
+        entries = [entry for sentence in sentences if length(entry := self._tokenised(*sentence)) <= LONGEST]
+        batches = []
+        for batch in batches_by_length(entries, length, self.plan.batch_tokens, Random(0)):
+            names, *ids, sources, words = zip(*batch, strict=True)
+            tensors = [*(part for rows in ids for part in padded_ids(rows, CPU)), padded(sources, CPU), padded(words, CPU)]
+            batches.append((names, [tensor.numpy() for tensor in tensors]))
+        return batches
+
+    def _tokenised(self, source: str, text: str) -> Tokenised:
+        ids, offsets = teacher_tokens(text, self.teacher_tokenizer)
+        encoding = self.student.encode(text)
+        ends = [end for _, end in encoding.offsets[:-1]]
+        words = [0] * (len(ends) + 1)
+        for start, number in known_words(text, self.vocabulary):
+            words[bisect_right(ends, start)] = number
+        similar = self.similarity.encoder.tokenizer.encode(text).ids
+        return Tokenised(source, ids, encoding.ids, similar, aligned(offsets, encoding.offsets), words)
+
+    @torch.no_grad()
+    def _lesson(self, names: Sequence[str], arrays: Sequence[np.ndarray]) -> Lesson:
+        read, read_real, ids, real, similar, similar_real, sources, words = (
+            torch.as_tensor(array, device=self.device) for array in arrays
         )
-        partial.replace(_shard(folder, start))
-
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    with ThreadPoolExecutor(available_cores()) as pool:
-        list(pool.map(write, missing))
-    torch.set_num_threads(threads)
-
-
-def read_labels(folder: Path, count: int) -> Iterator[Labelled]:
-    for start in range(0, count, SHARD):
-        with np.load(_shard(folder, start)) as shard:
-            ends = shard["ends"][:-1]
-            offsets = (part.tolist() for part in np.split(shard["offsets"], ends))
-            yield from map(Labelled, offsets, np.split(shard["outputs"].astype(np.float32), ends), shard["themes"])
+        taught = torch.tensor([name.startswith(RESTAURANTS + LAPTOPS) for name in names], device=self.device)
+        trust = torch.as_tensor(np.stack([_trust(name, self.plan.left_out) for name in names]), device=self.device)
+        with fast_arithmetic(self.device):
+            output = self.teacher(read, read_real)
+        wanted = soft_targets(merged(output, read_real, taught), read_real, ids, real, sources)
+        likeness = self.similarity(self.similarity.encoder.pooled(similar, similar_real), words)
+        return Lesson(wanted, words, theme_answers(output, read_real, wanted, likeness, trust))
 
 
-def _shard(folder: Path, start: int) -> Path:
-    return folder / f"{start}.npz"
+@cache
+def _trust(source: str, left_out: str | None) -> np.ndarray:
+    return np.array(theme_trust(source, left_out), np.float32)
+
+
+def read_lessons(path: Path, device: torch.device) -> Iterator[Lesson]:
+    tensors, fields = load_file(path, str(device)), len(TargetBatch._fields) + 2
+    for number in range(len(tensors) // fields):
+        yield Lesson.of([tensors[f"{number}/{field}"] for field in range(fields)])

@@ -1,76 +1,86 @@
-"""The sentences that the teacher labels: the gold ones, then corpus sentences from every domain, hard ones first."""
+"""The sentences that the teachers label: the gold ones, corpus sentences from every domain, and rewritten copies."""
 
 import gzip
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
-from aspectra.labelled.example import is_held_out, text_key
+from aspectra.labelled.example import text_key
 from aspectra.text.markup import Readable
 from aspectra.text.sentences import sentence_spans
-from recipes.gold import DEVELOPMENT_SHARE, Gold, detokenised, reserved_keys
+from recipes.gold import Gold, detokenised, reserved_keys
+from recipes.variation import Variation
 
-# Each corpus's share of the pool, in hundredths; the other product corpora get 1 each.
-SHARES = {
-    "restaurants_yelp": 21,
-    "electronics_tablets": 19,
-    "electronics_hatn": 3,
-    "electronics_mcauley_tok": 3,
-    "electronics_blitzer": 2,
-    "mix_hotels": 6,
-    "mix_airline": 6,
-    "mix_app_store_games": 5,
-    "mix_apps_tok": 3,
-    "mix_healthcare_nhs": 4,
-    "mix_book_tok": 5,
-    "mix_book_blitzer": 2,
-    "mix_dvd_blitzer": 2,
-    "mix_fashion_tok": 3,
-    "mix_phones_tok": 2,
-    "mix_home_tok": 2,
-    "mix_auto_parts_tok": 2,
-    "mix_grocery_tok": 2,
+# The most sentences taken from the three large corpora; the others are used whole.
+CAPS = {"restaurants_yelp": 400_000, "electronics_tablets": 380_000, "mix_hotels": 110_000}
+# Rewritten copies of each sentence of a source. A quarter of a gold sentence's copies are left as they are.
+COPIES = {
+    "restaurants14": 20,
+    "laptops14": 30,
+    "mams": 20,
+    "laptops16": 12,
+    "acos_laptops": 8,
+    "restaurants16": 8,
+    "suggestions": 6,
+    "requests": 40,
+    "mix_airline": 1,
+    "mix_app_store_games": 1,
+    "mix_healthcare_nhs": 3,
 }
-FORUM_SENTENCES = 3500
-LONGEST = 220  # characters
+OTHER_GOLD_COPIES, OTHER_CORPUS_COPIES = 2, 0.06
+LONGEST = 300  # characters
 _TURNS = re.compile(r"\b(but|though|although|however|except|not|never|no|than|too|wish|should|please)\b|n't", re.I)
+_TABLET = re.compile(r"\b(tablet|kindle fire|kindle|ipad)\b", re.I)
 
 
-def build_pool(data: Path, gold: list[Gold], corpus_sentences: int) -> list[tuple[str, str]]:
-    """(source, text), gold first. The corpus part is shuffled, so any prefix of it is a fair sample."""
+class Pool(NamedTuple):
+    sentences: list[tuple[str, str]]  # (source, text), shuffled, so that any prefix is a fair sample
+    rated: list[tuple[str, str]]  # (sentiment, text) of the one-sentence reviews with one or five stars
+
+
+def build_pool(data: Path, gold: list[Gold]) -> Pool:
     random = Random(0)
-    taken = reserved_keys(data) | {text_key(sentence.text) for sentence in gold}
-    usable = [
-        (g.source, g.text) for g in gold if len(g.text) < 2 * LONGEST and not is_held_out(g.text, DEVELOPMENT_SHARE)
-    ]
-    forum = [entry for entry in usable if entry[0] == "suggestions" and len(entry[1]) < LONGEST]
-    pool = [entry for entry in usable if entry[0] != "suggestions"] + random.sample(forum, FORUM_SENTENCES)
+    reserved = reserved_keys(data) | {text_key(sentence.text) for sentence in gold if not sentence.for_training}
+    taken = reserved | {text_key(sentence.text) for sentence in gold}
+    training = [sentence for sentence in gold if sentence.for_training and len(sentence.text) < 1.5 * LONGEST]
+    variation = Variation(training)
+    pool = Pool([], [])
 
-    shares = {path: SHARES.get(path.name.split(".")[0], 1) for path in sorted(data.glob("corpora/*.jsonl.gz"))}
-    unlabelled = []
-    for path, share in shares.items():
-        wanted = corpus_sentences * share // sum(shares.values())
-        unlabelled += [(path.name.split(".")[0], text) for text in _hard_sentences(path, wanted, taken, random)]
-    random.shuffle(unlabelled)
-    return pool + unlabelled
+    def add_copies(sentence: Gold, copies: float) -> None:
+        for _ in range(int(copies + random.random())):
+            if text_key(text := variation.unlabelled(sentence, random)) not in reserved:
+                pool.sentences.append((sentence.source, text))
+
+    for sentence in training:
+        copies = COPIES.get(sentence.source, OTHER_GOLD_COPIES)
+        pool.sentences.extend([(sentence.source, sentence.text)] * max(copies // 4, 1))
+        add_copies(sentence, 0.75 * copies)
+    for path in sorted(data.glob("corpora/*.jsonl.gz")):
+        source = path.name.split(".")[0]
+        candidates = list(_new_sentences(path, taken, random))
+        for _, text, verdict in sorted(candidates)[: CAPS.get(source)]:
+            pool.sentences.append((source, text))
+            add_copies(Gold(text, source), COPIES.get(source, OTHER_CORPUS_COPIES))
+            pool.rated.extend([(verdict, text)] * bool(verdict))
+    random.shuffle(pool.sentences)
+    return pool
 
 
-def _hard_sentences(path: Path, wanted: int, taken: set[str], random: Random) -> list[str]:
-    """A weighted sample that favours complaints, contrast and negation, and a review's opening verdict."""
-    candidates: list[tuple[float, str]] = []
+def _new_sentences(path: Path, taken: set[str], random: Random) -> Iterator[tuple[float, str, str]]:
+    """(rank, text, verdict or ""). The rank favours complaints, contrast and negation, and a review's opening."""
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         for review in map(json.loads, lines):
             text = Readable(detokenised(review["text"]) if "_tok" in path.name else review["text"]).text
             if "tablets" in path.name and random.random() < 0.4:  # there is no corpus of laptop reviews
-                text = text.replace("tablet", random.choice(("laptop", "laptop", "computer")))
-            for index, (start, end) in enumerate(sentence_spans(text)):
+                text = _TABLET.sub(random.choice(("laptop", "laptop", "computer", "MacBook")), text)
+            spans = sentence_spans(text)
+            verdict = {1: "negative", 5: "positive"}.get(review["rating"], "") if len(spans) == 1 else ""
+            for index, (start, end) in enumerate(spans):
                 sentence = " ".join(text[start:end].split())
                 if len(sentence) <= LONGEST and (key := text_key(sentence)) and key not in taken:
                     taken.add(key)
                     weight = 1 + bool(_TURNS.search(sentence)) + ((review["rating"] or 5) <= 3) + (index == 0)
-                    # Long sentences cost the teacher more without teaching as much more.
-                    candidates.append((random.expovariate(weight / (60 + len(sentence))), sentence))
-            if len(candidates) >= 4 * wanted:
-                break
-    return [sentence for _, sentence in sorted(candidates)[:wanted]]
+                    yield 0 if verdict else random.expovariate(weight), sentence, verdict

@@ -1,76 +1,107 @@
 """A teacher for topic names that have no gold labels: a sentence encoder's similarity, calibrated on those that do."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from random import Random
 
-import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.functional import normalize, pad
 
-from aspectra.runtime.channels import unit
-from aspectra.training.batches import batches_by_length, padded_ids
-from aspectra.training.distillation import sigmoid
+from aspectra.training.batches import batches_by_length, padded, padded_ids
 from aspectra.training.layers import masked_mean
 from aspectra.training.loop import choose_device, fast_arithmetic
 from aspectra.training.pretrained import load_pretrained
-from aspectra.training.targets import Floats
 from recipes.gold import Gold
 from recipes.themes import EXAMPLE_WORDS, WORDINGS
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 WORD = re.compile(r"[^\W\d_]{2,}")
+WORDS, WORD_SAMPLE = 30_000, 200_000  # the commonest words of so many sentences
 
 
-def embedded(texts: Sequence[str]) -> Floats:
-    encoder, tokenizer = load_pretrained(ENCODER)
-    device = choose_device()
-    encoder.to(device).eval()
-    ids = [encoding.ids for encoding in tokenizer.encode_batch(list(texts))]
-    vectors = np.zeros((len(ids), encoder.shape.width), np.float32)
-    with torch.no_grad(), fast_arithmetic(device):
-        for batch in batches_by_length(range(len(ids)), lambda index: len(ids[index]), 1024, Random(0)):
-            tokens, real = padded_ids([ids[index] for index in batch], device)
-            vectors[batch] = unit(masked_mean(encoder(tokens, real).float(), real)).cpu().numpy()
-    return vectors
+def common_words(texts: Sequence[str], gold: Sequence[Gold]) -> dict[str, int]:
+    """Numbered from 1, with the labelled terms of two words among them."""
+    words = Counter(word for text in texts[:WORD_SAMPLE] for word in WORD.findall(text.lower()))
+    terms = Counter(g.text[start:end].lower() for g in gold if g.for_training for start, end in g.aspects)
+    pairs = [term for term, count in terms.items() if count >= 3 and term.count(" ") == 1]
+    return {word: index for index, word in enumerate([*dict(words.most_common(WORDS)), *pairs], 1)}
 
 
-def theme_similarity(texts: Sequence[str], gold: dict[str, Gold]) -> dict[str, np.ndarray]:
-    """For each text and theme: the logit that it is about the theme, and where its best-matching word starts."""
-    words = [{match[0].lower(): match.start() for match in WORD.finditer(text)} or {"": 0} for text in texts]
-    vocabulary = {word: index for index, word in enumerate(sorted(set().union(*words)))}
-    phrases = [WORDINGS[theme] + EXAMPLE_WORDS[theme] for theme in WORDINGS]
-    flat = [phrase for group in phrases for phrase in group]
-    starts = np.cumsum([0, *map(len, phrases)])[:-1]
-    phrase_vectors, word_vectors, text_vectors = np.split(
-        embedded([*flat, *vocabulary, *texts]), [len(flat), len(flat) + len(vocabulary)]
-    )
-
-    def closest(vectors: Floats) -> Floats:
-        return np.maximum.reduceat(vectors @ phrase_vectors.T, starts, axis=1)
-
-    by_word = closest(word_vectors)
-    best_word = np.zeros((len(texts), len(phrases)), np.float32)
-    position = np.zeros(best_word.shape, np.int16)
-    for row, found in enumerate(words):
-        similarity = by_word[[vocabulary[word] for word in found]]
-        best_word[row], position[row] = similarity.max(0), np.array(list(found.values()))[similarity.argmax(0)]
-    centre = text_vectors @ unit(np.add.reduceat(phrase_vectors, starts)).T
-    features = np.stack([best_word, closest(text_vectors), centre, np.ones_like(centre)], -1)
-
-    column = {theme: index for index, theme in enumerate(WORDINGS)}
-    known = [
-        (row, column[theme], present)
-        for row, text in enumerate(texts)
-        if text in gold
-        for theme, (present, _) in gold[text].themes.items()
-    ]
-    rows, columns, labels = np.array(known).T
-    return {"logits": features @ _logistic_regression(features[rows, columns], labels), "position": position}
+def known_words(text: str, vocabulary: dict[str, int]) -> Iterator[tuple[int, int]]:
+    """(start, number). The second word of a known pair stands for the pair: "battery life" is not about life."""
+    found = [(match.start(), match[0].lower()) for match in WORD.finditer(text)]
+    for (_, previous), (start, word) in pairwise([(0, ""), *found]):
+        if number := vocabulary.get(f"{previous} {word}") or vocabulary.get(word):
+            yield start, number
 
 
-def _logistic_regression(features: Floats, labels: np.ndarray) -> Floats:
-    weights = np.zeros(features.shape[1])
+class SentenceEncoder:
+    def __init__(self, name: str) -> None:
+        self.encoder, self.tokenizer = load_pretrained(name)
+        self.device = choose_device()
+        self.encoder.to(self.device).eval()
+
+    @torch.no_grad()
+    def pooled(self, ids: Tensor, real: Tensor) -> Tensor:
+        with fast_arithmetic(self.device):
+            return normalize(masked_mean(self.encoder(ids, real).float(), real))
+
+    def __call__(self, texts: Sequence[str]) -> Tensor:
+        ids = [encoding.ids for encoding in self.tokenizer.encode_batch(list(texts))]
+        vectors = torch.zeros(len(ids), self.encoder.width, device=self.device)
+        for batch in batches_by_length(range(len(ids)), lambda index: len(ids[index]), 8192, Random(0)):
+            vectors[batch] = self.pooled(*padded_ids([ids[index] for index in batch], self.device))
+        return vectors
+
+    def words(self, vocabulary: Iterable[str]) -> Tensor:
+        """By their numbers; row 0, for no word, is zero."""
+        return pad(self([*vocabulary]), (0, 0, 1, 0))
+
+
+class ThemeSimilarity:
+    """Logits that sentences are about each theme, from their words' and their own likeness to its wordings."""
+
+    def __init__(self, encoder: SentenceEncoder, vocabulary: dict[str, int], gold: Sequence[Gold]) -> None:
+        self.encoder = encoder
+        groups = [WORDINGS[theme] + EXAMPLE_WORDS[theme] for theme in WORDINGS]
+        vectors = encoder([phrase for group in groups for phrase in group]).split([len(group) for group in groups])
+        self.phrases = torch.nn.utils.rnn.pad_sequence(list(vectors), batch_first=True)  # [themes, phrases, size]
+        self.centres = normalize(self.phrases.sum(1))
+        self.by_word = self._closest(encoder.words(vocabulary))
+
+        labelled = [sentence for sentence in gold if sentence.themes and sentence.for_training]
+        words = [[0, *(number for _, number in known_words(sentence.text, vocabulary))] for sentence in labelled]
+        features = self._features(encoder([sentence.text for sentence in labelled]), padded(words, encoder.device))
+        column = {theme: index for index, theme in enumerate(WORDINGS)}
+        known = [
+            (row, column[theme], present)
+            for row, sentence in enumerate(labelled)
+            for theme, (present, _) in sentence.themes.items()
+        ]
+        rows, columns, labels = torch.tensor(known, device=encoder.device).T
+        self.weights = _logistic_regression(features[rows, columns], labels)
+
+    def __call__(self, vectors: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
+        """For sentence vectors and word numbers [batch, tokens]: logits and the best token, both [batch, themes]."""
+        return self._features(vectors, words) @ self.weights, self.by_word[words].argmax(1)
+
+    def _closest(self, vectors: Tensor) -> Tensor:
+        return torch.einsum("bs,tps->btp", vectors, self.phrases).amax(-1)
+
+    def _features(self, vectors: Tensor, words: Tensor) -> Tensor:
+        best_word = torch.cat([self.by_word[part].amax(1) for part in words.split(1024)])
+        likeness = torch.stack([best_word, self._closest(vectors), vectors @ self.centres.T], -1)
+        # A sentence is usually about the theme that it resembles most, whatever the figure.
+        rivals = (likeness.amax(1, keepdim=True), likeness.mean(1, keepdim=True), torch.ones_like(likeness[..., :1]))
+        return torch.cat([likeness, *(rival.expand(-1, likeness.shape[1], -1) for rival in rivals)], -1)
+
+
+def _logistic_regression(features: Tensor, labels: Tensor) -> Tensor:
+    features = features.double()
+    weights = torch.zeros_like(features[0])
     for _ in range(20):  # Newton's method
-        chance = sigmoid(features @ weights)
-        weights += np.linalg.solve((features.T * chance * (1 - chance)) @ features, features.T @ (labels - chance))
-    return weights.astype(np.float32)
+        chance = torch.sigmoid(features @ weights)
+        weights += torch.linalg.solve((features.T * chance * (1 - chance)) @ features, features.T @ (labels - chance))
+    return weights.float()

@@ -1,72 +1,76 @@
-"""The teacher: a large joint network with extra channels for opinion targets and for the labelled themes."""
+"""A teacher: a large joint network with extra channels for opinion targets, MAMS's polarity and the labelled themes."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import torch
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
+from torch import Tensor
 
-from aspectra.labelled.example import Span, is_held_out
+from aspectra.files.safe_output import replacing
+from aspectra.labelled.example import Span
 from aspectra.results import SENTIMENTS
 from aspectra.runtime import channels
 from aspectra.training import losses
-from aspectra.training.batches import batches_by_length, padded, padded_ids
+from aspectra.training.batches import TargetBatch, batches_by_length, padded, topic_answers
 from aspectra.training.checkpoint import Checkpoint
+from aspectra.training.layers import masked_mean
 from aspectra.training.loop import Schedule, choose_device, fit
 from aspectra.training.network import JointNetwork
 from aspectra.training.pretrained import load_pretrained
 from aspectra.training.targets import Floats, Targets, one_hot, term_tags
-from recipes.gold import DEVELOPMENT_SHARE, Gold
+from recipes.gold import Gold
+from recipes.plan import Plan
 from recipes.themes import THEMES
+from recipes.variation import Variation
 
-ENCODER = "FacebookAI/roberta-large"
-FROZEN_LAYERS = 8
-LONGEST = 80  # tokens
+FROZEN_SHARE = 1 / 6  # of the layers
+RATE, HEAD_RATE, DROPOUT, BATCH_TOKENS = 3e-5, 5e-4, 0.1, 2048
+LONGEST = 100  # tokens
+VARIED = 0.3  # the share of sentences that are rewritten in each pass
 
 # The teacher matches no topic names, so its own channels take the place of the topic keys.
 TARGET_TAGS = slice(channels.TOPIC_KEY.start, channels.TOPIC_KEY.start + 3)
-THEME_LOGITS = slice(TARGET_TAGS.stop, TARGET_TAGS.stop + 4 * len(THEMES))
+MAMS_SHIFT = slice(TARGET_TAGS.stop, TARGET_TAGS.stop + 3)  # MAMS calls far more terms neutral than other sets do
+LIKE_MAMS = MAMS_SHIFT.stop
+THEME_LOGITS = slice(LIKE_MAMS + 1, LIKE_MAMS + 1 + 4 * len(THEMES))
 WIDTH = THEME_LOGITS.stop
 
-# Sentences drawn from each set for one pass; a small set is repeated.
+# Sentences drawn from each source for one pass; a small set is repeated.
 DRAWS = {
-    "restaurants14": 6000,
-    "laptops14": 7500,
-    "mams": 4200,
+    "restaurants14": 5000,
+    "laptops14": 6000,
+    "mams": 5000,
     "restaurants16": 900,
     "laptops16": 900,
-    "acos_laptops": 2000,
-    "memd_restaurants": 1800,
+    "acos_laptops": 2400,
+    "memd_restaurants": 2400,
     "memd_clothing": 1500,
-    "memd_lets": 700,
-    "oats_hotels": 3000,
-    "oats_groceries": 1800,
+    "memd_lets": 900,
+    "oats_hotels": 3500,
+    "oats_groceries": 2400,
     "dmaste": 9000,
-    "televisions": 1000,
-    "suggestions": 3200,
+    "televisions": 1400,
+    "suggestions": 5000,
     "requests": 300,
+    "one star": 300,
+    "five stars": 300,
 }
-JOINED = 900
-JOINTS = [", but ", ", but ", " but ", " and ", ", ", "; ", ", though ", ", while "]
 
 
 @dataclass
 class TeacherTargets:
     shared: Targets
     target_tags: Floats
+    mams: bool
 
 
-def new_teacher() -> tuple[JointNetwork, Tokenizer]:
-    encoder, tokenizer = load_pretrained(ENCODER)
-    for module in (encoder.words, encoder.positions, encoder.norm, *encoder.layers[:FROZEN_LAYERS]):
-        module.requires_grad_(False)
-    return JointNetwork(encoder, WIDTH), tokenizer
-
-
-def theme_logits(output: torch.Tensor, real: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def theme_logits(output: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
     """Presence [batch, themes] and polarity [batch, themes, 3], from the tokens that speak most for each theme."""
     logits = output[..., THEME_LOGITS].unflatten(-1, (len(THEMES), 4))
     attention = logits[..., 0].masked_fill(~real[..., None], -1e9).softmax(1)
@@ -75,52 +79,79 @@ def theme_logits(output: torch.Tensor, real: torch.Tensor) -> tuple[torch.Tensor
     return pooled[..., 0] - 3, pooled[..., 1:] + attention.mT @ output[..., channels.POLARITY]
 
 
-def train_teacher(gold: list[Gold], checkpoint: Path, passes: int) -> tuple[JointNetwork, Tokenizer]:
-    torch.manual_seed(0)
-    network, tokenizer = new_teacher()
-    device = choose_device()
-    network.to(device)
+def with_polarity_of(output: Tensor, mams: Tensor) -> Tensor:
+    """The channels with MAMS's polarity, as far as `mams` [batch] says."""
+    output = output.clone()
+    output[..., channels.POLARITY] += mams[:, None, None] * output[..., MAMS_SHIFT]
+    return output
+
+
+def like_mams(output: Tensor, real: Tensor) -> Tensor:
+    """A logit for each sentence."""
+    return masked_mean(output[..., LIKE_MAMS, None], real)[:, 0] - 2
+
+
+def trained_teacher(plan: Plan, gold: list[Gold], seed: int) -> tuple[JointNetwork, Tokenizer]:
+    torch.manual_seed(seed)
+    encoder, tokenizer = load_pretrained(plan.teacher)
+    network = JointNetwork(encoder, WIDTH).to(choose_device())
+    if (weights := plan.work / f"teacher-{seed}.safetensors").exists():
+        network.load_state_dict(load_file(weights))
+    else:
+        state = weights.with_suffix(".checkpoint")
+        _train(network, tokenizer, [g for g in gold if g.for_training], Schedule(plan.passes, seed), state)
+        with replacing(weights) as scratch:
+            save_file(network.state_dict(), scratch)
+        state.unlink(missing_ok=True)
+    return network.eval(), tokenizer
+
+
+def _train(network: JointNetwork, tokenizer: Tokenizer, gold: list[Gold], schedule: Schedule, state: Path) -> None:
+    encoder, device = network.encoder, choose_device()
+    for module in (encoder.words, encoder.positions, encoder.norm):
+        module.requires_grad_(False)
+    for index, layer in enumerate(encoder.layers):
+        layer.requires_grad_(index >= FROZEN_SHARE * len(encoder.layers)).dropout.p = DROPOUT
+    variation = Variation(gold)
     by_source: dict[str, list[Gold]] = defaultdict(list)
     for sentence in gold:
-        if not is_held_out(sentence.text, DEVELOPMENT_SHARE):
-            by_source[sentence.source].append(sentence)
+        by_source[sentence.source].append(sentence)
 
     def batches(random: Random) -> list[list[TeacherTargets]]:
         drawn = []
         for source, count in DRAWS.items():
             whole, rest = divmod(count, len(by_source[source]))
             drawn += by_source[source] * whole + random.sample(by_source[source], rest)
-        for source in ("restaurants14", "laptops14"):
-            drawn += _contrasts(by_source[source], JOINED // 2, random)
-        targets = [_targets(sentence, tokenizer) for sentence in drawn]
-        short = [target for target in targets if len(target.shared.ids) <= LONGEST]
-        return batches_by_length(short, lambda target: len(target.shared.ids), 640, random)
+        varied = (variation.labelled(sentence, random) if random.random() < VARIED else sentence for sentence in drawn)
+        short = [t for sentence in varied if len((t := gold_targets(sentence, tokenizer)).shared.ids) <= LONGEST]
+        return batches_by_length(short, lambda target: len(target.shared.ids), BATCH_TOKENS, random)
 
-    def loss(batch: list[TeacherTargets]) -> torch.Tensor:
+    def loss(batch: list[TeacherTargets]) -> Tensor:
         shared = [targets.shared for targets in batch]
-        ids, real = padded_ids([targets.ids for targets in shared], device)
-        output = network(ids, real)
+        wanted, themes = TargetBatch.of(shared, device), topic_answers(shared, THEMES, device)
+        target_tags = padded([targets.target_tags for targets in batch], device)
+        mams = torch.tensor([float(targets.mams) for targets in batch], device=device)
+        output = network(wanted.ids, wanted.real)
         with torch.autocast(device.type, enabled=False):
-            target_tags = padded([targets.target_tags for targets in batch], device)
             total = (
-                losses.sentence_losses(output, real, shared)
+                losses.sentence_losses(with_polarity_of(output, mams), wanted)
                 + 0.5 * losses.soft_cross_entropy(output[..., TARGET_TAGS], target_tags)
-                + losses.topic_losses(*theme_logits(output, real), THEMES, shared)
+                + 0.2 * losses.binary_cross_entropy(like_mams(output, wanted.real), mams, torch.ones_like(mams))
+                + losses.topic_losses(*theme_logits(output, wanted.real), themes)
             )
-        return total / real.sum()
+        return total / wanted.real.sum()
 
-    encoder = [weight for weight in network.encoder.parameters() if weight.requires_grad]
-    heads = [*network.hidden.parameters(), *network.output.parameters()]
-    groups = [{"params": encoder, "lr": 4e-5}, {"params": heads, "lr": 5e-4}]
+    groups = [
+        {"params": [weight for weight in encoder.parameters() if weight.requires_grad], "lr": RATE},
+        {"params": [*network.hidden.parameters(), *network.output.parameters()], "lr": HEAD_RATE},
+    ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), eps=1e-6, fused=True)
-    fit(network, optimizer, batches, loss, Schedule(passes), checkpoint=Checkpoint(checkpoint, f"teacher/{passes}"))
-    return network, tokenizer
+    fit(network, optimizer, batches, loss, schedule, checkpoint=Checkpoint(state, str(schedule), each_epoch=False))
 
 
-def _targets(gold: Gold, tokenizer: Tokenizer) -> TeacherTargets:
-    encoding = tokenizer.encode(" " + gold.text)
-    offsets = teacher_offsets(encoding.offsets)
-    targets = Targets.unknown(encoding.ids)
+def gold_targets(gold: Gold, tokenizer: Tokenizer) -> TeacherTargets:
+    ids, offsets = teacher_tokens(gold.text, tokenizer)
+    targets = Targets.unknown(ids)
     unknown_tags = np.zeros_like(targets.tags)
     targets.tags = unknown_tags if gold.terms is None else term_tags(offsets, gold.terms)
     targets.label_aspects(offsets, gold.aspects.values())
@@ -128,33 +159,11 @@ def _targets(gold: Gold, tokenizer: Tokenizer) -> TeacherTargets:
     targets.topics = {
         theme: (float(present), one_hot(sentiment, SENTIMENTS)) for theme, (present, sentiment) in gold.themes.items()
     }
-    return TeacherTargets(targets, unknown_tags if gold.targets is None else term_tags(offsets, gold.targets))
+    target_tags = unknown_tags if gold.targets is None else term_tags(offsets, gold.targets)
+    return TeacherTargets(targets, target_tags, gold.source == "mams")
 
 
-def teacher_offsets(offsets: list[Span]) -> list[Span]:
+def teacher_tokens(text: str, tokenizer: Tokenizer) -> tuple[list[int], Sequence[Span]]:
     """The teacher reads a space before each sentence, so that its first word is spelt like any other."""
-    return [(max(start - 1, 0), max(end - 1, 0)) for start, end in offsets]
-
-
-def _contrasts(sentences: list[Gold], count: int, random: Random) -> list[Gold]:
-    """Pairs of short sentences of opposite polarity joined into one, so that sentiment must be tied to its term."""
-    short = [gold for gold in sentences if len(gold.text) < 80]
-    positive, negative = (
-        [gold for gold in short if {label.sentiment for label in gold.aspects.values()} == {sentiment}]
-        for sentiment in ("positive", "negative")
-    )
-    joined = []
-    for _ in range(count):
-        first, second = random.sample([random.choice(positive), random.choice(negative)], 2)
-        head = first.text.rstrip(".! ") + random.choice(JOINTS)
-        shift = len(head)
-        moved = [
-            replace(label, start=label.start + shift, end=label.end + shift, opinions=None)
-            for label in second.aspects.values()
-        ]
-        text = head + second.text[0].lower() + second.text[1:]
-        terms = [*(first.terms or []), *((start + shift, end + shift) for start, end in second.terms or [])]
-        joined.append(
-            Gold(text, "joined", first.aspects | {label.span: label for label in moved}, terms, None, "mixed")
-        )
-    return joined
+    encoding = tokenizer.encode(" " + text)
+    return encoding.ids, [(max(start - 1, 0), max(end - 1, 0)) for start, end in encoding.offsets]

@@ -77,9 +77,10 @@ def test_a_change_smaller_than_one_int8_step_survives_export():
 def test_soft_labels_are_aligned_by_character():
     sources = aligned([(0, 0), (0, 3), (4, 12), (0, 0)], [(0, 0), (0, 3), (4, 9), (9, 12), (0, 0)])
     assert sources == [0, 1, 2, 2, 3]
-    output = np.zeros((4, 227), np.float32)
-    output[:, 0], output[2, 1] = 9, 18
-    assert soft_targets(output, range(5), sources).tags.argmax(1).tolist() == [0, 0, 1, 2, 0]
+    output, ids = torch.zeros(1, 4, 227), torch.ones(1, 5, dtype=torch.long)
+    output[..., 0], output[0, 2, 1] = 9, 18
+    (targets,) = soft_targets(output, torch.ones(1, 4), ids, ids > 0, torch.tensor([sources])).rows()
+    assert targets.tags.argmax(1).tolist() == [0, 0, 1, 2, 0]
 
 
 def toy_run(checkpoint=None, stop_at=None, scores=None, patience=None):

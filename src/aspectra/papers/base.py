@@ -25,6 +25,7 @@ class Settings:
     batch: int = 32  # aspects
     epochs: int = 15
     patience: int = 5
+    averaging: float = 1.0  # the weights kept are a moving average over about this many epochs; 0 for none
     tune_vectors: bool = False
     gamma: float = 0.0  # of the focal loss
     # MIAD

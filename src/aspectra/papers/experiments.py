@@ -24,6 +24,7 @@ from aspectra.papers.trainer import documents_for, vectors_for
 from aspectra.papers.vectors import train_vectors
 from aspectra.results import SENTIMENTS
 from aspectra.runtime.folder import file_checksum
+from aspectra.training.checkpoint import Checkpoint
 from aspectra.training.loop import choose_device
 
 DEVELOPMENT_SHARE = 0.2
@@ -67,62 +68,65 @@ class Experiment:
 
     def runs(self, say: Callable[[str], None]) -> Iterator[Run]:
         """Every run of the table, done now unless the results file has it."""
-        self.work.mkdir(parents=True, exist_ok=True)
-        results = self.work / ("development.jsonl" if self.development_only else "papers.jsonl")
-        # A last line without its end was cut off by an interruption.
-        lines = results.read_text(encoding="utf-8").split("\n")[:-1] if results.exists() else []
-        results.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-        done = {run["id"]: run for run in map(json.loads, lines)}
         for dataset in self.dataset_names:
             for model in self.models or MODELS[self.paper]:
-                settings = None if model == "svm" else _overridden(default_settings(model, dataset), self.overrides)
                 for seed in range(1 if model in SWEEP else self.seeds):
-                    run: Run = {"paper": self.paper, "model": model, "dataset": dataset, "seed": seed}
-                    run["settings"] = asdict(settings) if settings else {"parser": svm.has_parser()}
-                    files = (self.train, self.dev, self.test, self.vectors, self.domain_vectors, self.documents)
-                    run["id"] = hashlib.sha256(
-                        json.dumps([run, [path and _digest(path) for path in files]]).encode()
-                    ).hexdigest()[:12]
-                    if run["id"] not in done:
-                        done[run["id"]] = run | self._run(run, settings, say)
-                        with results.open("a", encoding="utf-8") as file:
-                            file.write(json.dumps(done[run["id"]]) + "\n")
-                        say(f"{model} on {dataset}, seed {seed}: {accuracy_of(done[run['id']])}")
-                    yield done[run["id"]]
+                    yield self._recorded(model, dataset, seed, say)
+
+    def _recorded(self, model: str, dataset: str, seed: int, say: Callable[[str], None]) -> Run:
+        settings = None if model == "svm" else _overridden(default_settings(model, dataset), self.overrides)
+        run: Run = {"paper": self.paper, "model": model, "dataset": dataset, "seed": seed}
+        run["settings"] = asdict(settings) if settings else {"parser": svm.has_parser()}
+        run["id"] = self._identity(run)
+        results = self.work / ("development.jsonl" if self.development_only else "papers.jsonl")
+        if done := next((other for other in _finished(results) if other["id"] == run["id"]), None):
+            return done
+        if settings and not self.development_only:
+            # One run on the development split says how long every seed trains on all the data.
+            trial = replace(self, development_only=True)._recorded(model, dataset, 0, say)
+            run |= {name: trial[name] for name in ("epoch", "development_accuracy")}
+            settings = replace(settings, epochs=run["epoch"])
+        run |= self._run(run, settings, say)
+        with results.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(run) + "\n")
+        say(f"{model} on {dataset}{' (development)' * self.development_only}, seed {seed}: {accuracy_of(run)}")
+        return run
+
+    def _identity(self, *choices: Any) -> str:
+        files = (self.train, self.dev, self.test, self.vectors, self.domain_vectors, self.documents)
+        described = json.dumps([*choices, [path and _digest(path) for path in files]])
+        return hashlib.sha256(described.encode()).hexdigest()[:12]
 
     def _run(self, run: Run, settings: Settings | None, say: Callable[[str], None]) -> Run:
         started, dataset = time.monotonic(), run["dataset"]
-        everything = self.cases(dataset, "train")
-        training = (
-            everything if self.dev else [case for case in everything if not is_held_out(case.text, DEVELOPMENT_SHARE)]
-        )
-        development = (
-            self.cases(dataset, "dev")
-            if self.dev
-            else [c for c in everything if is_held_out(c.text, DEVELOPMENT_SHARE)]
-        )
-        scored = development if self.development_only else self.cases(dataset, "test")
+        training, test = self.cases(dataset, "train"), self.cases(dataset, "test")
+        development = self.cases(dataset, "dev") if self.dev else [case for case in training if _held_out(case)]
+        everything = [*training, *development, *test]
+        if self.development_only and not self.dev:
+            training = [case for case in training if not _held_out(case)]
+        scored = development if self.development_only else test
+        corpus = self._corpus(dataset, self.documents)
         figures: Run = {}
         if settings is None:
-            corpus = self._corpus(dataset, self.documents)
-            examples = training if self.development_only else everything
-            predictions = svm.svm_predictions(examples, scored, read_documents(corpus) if corpus else [], run["seed"])
+            predictions = svm.svm_predictions(training, scored, read_documents(corpus) if corpus else [], run["seed"])
         else:
-            documents = documents_for(settings, self._corpus(dataset, self.documents))
-            cases = [*everything, *development, *scored, *documents]
-            general = self.vectors or next(iter(sorted(self.data.glob("vectors/*")) if self.data else ()), None)
-            domain = self._domain_vectors(dataset, say) if settings.domain else None
-            vectors = vectors_for(settings, general, domain, {word for case in cases for word in case.words})
-            learner = Learner(run["model"], settings, vectors, cases, run["seed"]).to(choose_device(self.device))
-            figures["epoch"] = learner.learn(training, development, documents)
-            figures["development_accuracy"] = round(learner.accuracy(development), 2)
+            documents = documents_for(settings, corpus)
+            learner = self._learner(run, settings, [*everything, *documents], say)
+            # As in He et al., the network is pretrained once and every seed starts from it.
+            pretraining = Checkpoint(self.work / f"{dataset}-pretrained.safetensors", self._identity(run["settings"]))
+            figures["epoch"] = learner.learn(
+                training, development if self.development_only else [], documents, pretraining=pretraining
+            )
             predictions = learner.predict(scored)
         self._save_predictions(run, scored, predictions)
-        return (
-            figures
-            | _scores(scored, predictions, self.development_only)
-            | {"seconds": round(time.monotonic() - started)}
-        )
+        figures |= _scores(scored, predictions, self.development_only)
+        return figures | {"seconds": round(time.monotonic() - started)}
+
+    def _learner(self, run: Run, settings: Settings, cases: Sequence[Case], say: Callable[[str], None]) -> Learner:
+        general = self.vectors or next(iter(sorted(self.data.glob("vectors/*")) if self.data else ()), None)
+        domain = self._domain_vectors(run["dataset"], say) if settings.domain else None
+        vectors = vectors_for(settings, general, domain, {word for case in cases for word in case.words})
+        return Learner(run["model"], settings, vectors, cases, run["seed"]).to(choose_device(self.device))
 
     def _corpus(self, dataset: str, given: Path | None) -> list[Path]:
         pattern = "corpora/electronics*" if dataset == "lap14" else "corpora/restaurants*"
@@ -148,6 +152,20 @@ class Experiment:
 
 def accuracy_of(run: Run) -> float:
     return float(run["test_accuracy"] if "test_accuracy" in run else run["development_accuracy"])
+
+
+def _held_out(case: Case) -> bool:
+    return is_held_out(case.text, DEVELOPMENT_SHARE)
+
+
+def _finished(results: Path) -> list[Run]:
+    """A last line without its end was cut off by an interruption, and is removed."""
+    results.parent.mkdir(parents=True, exist_ok=True)
+    with results.open("a+b") as file:
+        file.seek(0)
+        whole = file.read().rpartition(b"\n")[0]
+        file.truncate(len(whole) + bool(whole))
+    return [json.loads(line) for line in whole.splitlines()]
 
 
 _digest = cache(file_checksum)  # GloVe is 5 GB, and every run names it

@@ -1,6 +1,7 @@
 """A paper's network with its word vectors, on the shared training loop."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from random import Random
 
@@ -50,6 +51,7 @@ class Learner(nn.Module):
         table = torch.from_numpy(vectors.table[self.rows]).float()
         self.embedding = nn.Embedding.from_pretrained(table, freeze=not settings.tune_vectors, padding_idx=0)  # type: ignore[no-untyped-call]
         self.network = ARCHITECTURES[name][0](table.shape[1], settings)
+        self.averaged = deepcopy(self.network)  # the one that answers
 
     def inputs(self, cases: Sequence[Case]) -> tuple[Inputs, Tensor]:
         device = self.embedding.weight.device
@@ -67,7 +69,7 @@ class Learner(nn.Module):
         for start in range(0, len(order), 32):
             chosen = order[start : start + 32]
             labels = iter(
-                (logits_of or self.network)(self.inputs([cases[index] for index in chosen])[0]).argmax(-1).tolist()
+                (logits_of or self.averaged)(self.inputs([cases[index] for index in chosen])[0]).argmax(-1).tolist()
             )
             for index in chosen:
                 predictions[index] = [next(labels) for _ in cases[index].labels]
@@ -84,12 +86,14 @@ class Learner(nn.Module):
         documents: Sequence[Case] = (),
         checkpoint: Checkpoint | None = None,
         quiet: bool = True,
+        pretraining: Checkpoint | None = None,
     ) -> int:
         """Returns the epoch whose weights were kept: the best on `development`, or without it the last."""
         settings, network = self.settings, self.network
         schedule = Schedule(settings.epochs, self.seed, settings.patience, warmup=None, clip=10.0, quiet=quiet)
         if isinstance(network, LstmAtt) and documents:
-            self._pretrain(network, documents, replace(schedule, epochs=settings.document_epochs, patience=2))
+            briefly = replace(schedule, epochs=settings.document_epochs, patience=1)
+            self._pretrain(network, documents, briefly, pretraining)
 
         def batches(random: Random) -> list[tuple[list[Case], list[Case]]]:
             drawn = min(settings.batch, len(documents))
@@ -102,7 +106,14 @@ class Learner(nn.Module):
             return total
 
         score = (lambda: self.accuracy(development)) if development else None
-        return fit(self, self._optimizer(), batches, loss, schedule, score, checkpoint).best_epoch
+        optimizer = self._optimizer()
+        steps = settings.averaging * sum(len(case.labels) for case in training) / settings.batch
+        optimizer.register_step_post_hook(lambda *_: self._average(1 / max(steps, 1)))
+        return fit(self, optimizer, batches, loss, schedule, score, checkpoint).best_epoch
+
+    @torch.no_grad()
+    def _average(self, share: float) -> None:
+        torch._foreach_lerp_(list(self.averaged.parameters()), list(self.network.parameters()), share)
 
     def tuned_vectors(self) -> Vectors:
         """Every pretrained vector, with those that training changed written back."""
@@ -110,7 +121,9 @@ class Learner(nn.Module):
         table[self.rows] = self.embedding.weight.detach().cpu().numpy()
         return Vectors(self.vectors.ids, table)
 
-    def _pretrain(self, network: LstmAtt, documents: Sequence[Case], schedule: Schedule) -> None:
+    def _pretrain(
+        self, network: LstmAtt, documents: Sequence[Case], schedule: Schedule, checkpoint: Checkpoint | None
+    ) -> None:
         shuffled = Random(self.seed).sample(documents, len(documents))
         held = min(HELD_OUT_DOCUMENTS, len(shuffled) // 3)
         fit(
@@ -122,15 +135,18 @@ class Learner(nn.Module):
             lambda: self.accuracy(
                 shuffled[:held], lambda batch: network.document_logits(batch.words, batch.real, True)
             ),
+            checkpoint,
         )
         network.output.load_state_dict(network.document_output.state_dict())
+        self._average(1.0)
 
     def _document_loss(self, network: LstmAtt, documents: Sequence[Case], pretraining: bool) -> Tensor:
         batch, labels = self.inputs(documents)
         return cross_entropy(network.document_logits(batch.words, batch.real, pretraining), labels)
 
     def _optimizer(self) -> torch.optim.Optimizer:
-        settings, weights = self.settings, [weight for weight in self.parameters() if weight.requires_grad]
+        settings = self.settings
+        weights = [w for w in (self.embedding.weight, *self.network.parameters()) if w.requires_grad]
         if settings.optimizer == "rmsprop":
             return torch.optim.RMSprop(weights, settings.rate, alpha=0.9, eps=1e-6, weight_decay=settings.decay)
         return torch.optim.Adam(weights, settings.rate, weight_decay=settings.decay, fused=True)

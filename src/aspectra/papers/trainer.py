@@ -87,7 +87,7 @@ def export_learner(learner: Learner, manifest: Manifest, folder: Path, seen: byt
     vectors, table = learner.tuned_vectors(), io.BytesIO()
     np.save(table, vectors.table, allow_pickle=False)
     files = {
-        GRAPH: traced(_Positional(learner.network), tuple(tensor.detach() for tensor in example), axes, "logits"),
+        GRAPH: traced(_Positional(learner.averaged), tuple(tensor.detach() for tensor in example), axes, "logits"),
         WORDS: json.dumps(list(vectors.ids)).encode(),
         VECTORS: table.getvalue(),
         SEEN: seen,

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
+
+from aspectra.training.targets import Targets
 
 Item = TypeVar("Item")
 
@@ -36,3 +38,49 @@ def padded(arrays: Sequence[Any], device: torch.device) -> Tensor:
 def padded_ids(sentences: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, Tensor]:
     """Token ids [batch, tokens], and a mask that is false at padding."""
     return padded(sentences, device), padded([np.ones(len(ids), bool) for ids in sentences], device)
+
+
+class TargetBatch(NamedTuple):
+    """`Targets` without topics, for a padded batch."""
+
+    ids: Tensor
+    real: Tensor
+    tags: Tensor
+    polarity: Tensor
+    overall: Tensor
+    links: Tensor
+    link_weight: Tensor
+    sentence: Tensor
+    request: Tensor
+
+    @classmethod
+    def of(cls, batch: Sequence[Targets], device: torch.device) -> "TargetBatch":
+        fields = (padded([getattr(targets, name) for targets in batch], device) for name in cls._fields[2:])
+        return cls(*padded_ids([targets.ids for targets in batch], device), *fields)
+
+    def rows(self) -> list[Targets]:
+        return [
+            Targets(ids[:n].tolist(), tags[:n], polarity[:n], overall[:n], links[:n, :n], weight[:n], *whole)
+            for ids, real, tags, polarity, overall, links, weight, *whole in zip(
+                *(field.cpu().numpy() for field in self), strict=True
+            )
+            if (n := real.sum())
+        ]
+
+
+class TopicBatch(NamedTuple):
+    """The names that a batch is asked about."""
+
+    ids: Tensor  # [names, tokens]
+    real: Tensor
+    answers: Tensor  # [batch, names, 5]: the weight of the presence label, presence, polarity
+
+
+def topic_answers(batch: Sequence[Targets], names: Sequence[str], device: torch.device) -> Tensor:
+    column = {name: index for index, name in enumerate(names)}
+    answers = np.zeros((len(batch), len(names), 5), np.float32)
+    for row, targets in zip(answers, batch, strict=True):
+        for name, (chance, sentiment) in targets.topics.items():
+            row[column[name], :2] = 1, chance
+            row[column[name], 2:] = sentiment
+    return torch.from_numpy(answers).to(device)

@@ -26,6 +26,7 @@ class Position:
 class Checkpoint:
     path: Path
     run: str  # names the data and settings; the checkpoint of any other run is ignored
+    each_epoch: bool = True  # besides every few minutes
 
     def save(
         self, network: nn.Module, optimizer: torch.optim.Optimizer, best: dict[str, Tensor], position: Position

@@ -3,25 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from aspectra.labelled.example import Span
 from aspectra.runtime import channels
 from aspectra.runtime.channels import BEGIN, INSIDE
-from aspectra.training.targets import Floats, Targets
+from aspectra.training.batches import TargetBatch
+from aspectra.training.layers import masked_mean, reordered
 
 CONTINUATION_WEIGHT = 0.4  # so that a long term does not outweigh a short one
 BACKGROUND_WEIGHT = 0.04  # polarity outside terms still matters: a user may ask about any span
-
-
-def softmax(logits: Floats) -> Floats:
-    weights = np.exp(logits - logits.max(-1, keepdims=True))
-    normalised: Floats = weights / weights.sum(-1, keepdims=True)
-    return normalised
-
-
-def sigmoid(logits: Floats) -> Floats:
-    chance: Floats = (1 + np.tanh(logits / 2)) / 2
-    return chance
 
 
 def aligned(teacher: Sequence[Span], student: Sequence[Span]) -> list[int]:
@@ -31,23 +23,25 @@ def aligned(teacher: Sequence[Span], student: Sequence[Span]) -> list[int]:
     return [0, *np.minimum(inner, len(ends)).tolist(), len(teacher) - 1]
 
 
-def soft_targets(output: Floats, ids: Sequence[int], sources: Sequence[int]) -> Targets:
-    """`output` is the teacher's [tokens, channels]; student token i learns from teacher token sources[i]."""
-    rows = output[list(sources)]
-    tags = softmax(rows[:, channels.TAGS])
+def soft_targets(output: Tensor, output_real: Tensor, ids: Tensor, real: Tensor, sources: Tensor) -> TargetBatch:
+    """`output` is the teacher's [batch, tokens, channels]; student token i learns from teacher token sources[:, i]."""
+    rows = reordered(output[..., : channels.OVERALL.stop], sources)
+    tags = rows[..., channels.TAGS].softmax(-1) * real[..., None]
     # Where the student cuts one teacher token in two, only the first piece can begin a term.
-    repeated = np.flatnonzero(np.diff(sources) == 0) + 1
-    tags[repeated, INSIDE] += tags[repeated, BEGIN]
-    tags[repeated, BEGIN] = 0
-    weight: Floats = tags[:, BEGIN] + CONTINUATION_WEIGHT * tags[:, INSIDE]
-    whole = output.mean(0)
-    return Targets(
+    moved = tags[:, 1:, BEGIN] * (sources.diff() == 0)
+    tags[:, 1:, INSIDE] += moved
+    tags[:, 1:, BEGIN] -= moved
+    weight = tags[..., BEGIN] + CONTINUATION_WEIGHT * tags[..., INSIDE]
+    links = reordered(reordered(channels.link_logits(output), sources).mT, sources).mT
+    whole = masked_mean(output[..., : channels.REQUEST.stop], output_real)
+    return TargetBatch(
         ids,
+        real,
         tags,
-        np.multiply(softmax(rows[:, channels.POLARITY]), weight[:, None] + BACKGROUND_WEIGHT),
-        softmax(rows[:, channels.OVERALL]) * weight[:, None],
-        sigmoid(channels.link_logits(output[None])[0][np.ix_(sources, sources)]),
+        rows[..., channels.POLARITY].softmax(-1) * (weight + BACKGROUND_WEIGHT * real)[..., None],
+        rows[..., channels.OVERALL].softmax(-1) * weight[..., None],
+        torch.sigmoid(links),
         weight,
-        softmax(whole[channels.SENTENCE]),
-        softmax(whole[channels.REQUEST]),
+        whole[:, channels.SENTENCE].softmax(-1),
+        whole[:, channels.REQUEST].softmax(-1),
     )

@@ -36,7 +36,7 @@ def last_state(states: Tensor, mask: Tensor) -> Tensor:
 
 def reordered(states: Tensor, order: Tensor) -> Tensor:
     """states[i, order[i, t]] at [i, t]."""
-    return states.gather(1, order.long()[..., None].expand_as(states))
+    return states.gather(1, order.long()[..., None].expand(-1, -1, states.shape[2]))
 
 
 def reversed_words(states: Tensor, mask: Tensor) -> Tensor:

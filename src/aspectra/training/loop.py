@@ -1,5 +1,6 @@
 """The one training loop. It is handed a network, its batches and a loss, and knows none of them by name."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -104,7 +105,7 @@ def fit(
             at.best_epoch, at.best_score = at.epoch, current
             best = {name: value.clone() for name, value in changing_state(network).items()} if score else {}
         console.print(f"{title}: loss {_mean(losses):.4f}" + (f", development score {current:.2f}" if score else ""))
-        if checkpoint:
+        if checkpoint and checkpoint.each_epoch:
             checkpoint.save(network, optimizer, best, at)
             saved = time.monotonic()
 
@@ -114,13 +115,14 @@ def fit(
 
 
 def _descend(loss: Tensor, network: nn.Module, optimizer: torch.optim.Optimizer, clip: float) -> float:
-    if not loss.isfinite():
-        raise AspectraError("Training diverged: try a lower learning rate.")
     loss.backward()  # type: ignore[no-untyped-call]
     nn.utils.clip_grad_norm_(network.parameters(), clip)
     optimizer.step()
     optimizer.zero_grad()
-    return loss.item()
+    # Read last: reading makes the processor wait for a GPU.
+    if not math.isfinite(value := loss.item()):
+        raise AspectraError("Training diverged: try a lower learning rate.")
+    return value
 
 
 def _mean(values: Sequence[float]) -> float:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
@@ -10,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from aspectra.runtime import channels
 from aspectra.runtime.tokens import windows
-from aspectra.training.batches import padded, padded_ids
+from aspectra.training.batches import TargetBatch, TopicBatch, padded_ids, topic_answers
 from aspectra.training.layers import masked_mean
 from aspectra.training.network import JointNetwork
 from aspectra.training.targets import Targets
@@ -30,53 +29,51 @@ def focal_loss(logits: Tensor, labels: Tensor, gamma: float) -> Tensor:
     return -((1 - log_chance.exp()).clamp(min=1e-12) ** gamma) * log_chance
 
 
-def sentence_losses(output: Tensor, real: Tensor, batch: Sequence[Targets]) -> Tensor:
+def sentence_losses(output: Tensor, wanted: TargetBatch) -> Tensor:
     """Everything but topics, for the network's `output` [batch, tokens, channels]."""
-
-    def wanted(name: str) -> Tensor:
-        return padded([getattr(targets, name) for targets in batch], output.device)
-
-    whole = masked_mean(output, real)
-    link_weights = wanted("link_weight")[..., None] * real[:, None]
+    whole = masked_mean(output, wanted.real)
+    link_weights = wanted.link_weight[..., None] * wanted.real[:, None]
     return (
-        0.7 * soft_cross_entropy(output[..., channels.TAGS], wanted("tags"))
-        + 1.5 * soft_cross_entropy(output[..., channels.POLARITY], wanted("polarity"))
-        + 0.5 * soft_cross_entropy(output[..., channels.OVERALL], wanted("overall"))
-        + 0.4 * binary_cross_entropy(channels.link_logits(output), wanted("links"), link_weights)
-        + 0.7 * soft_cross_entropy(whole[:, channels.SENTENCE], wanted("sentence"))
-        + 0.7 * soft_cross_entropy(whole[:, channels.REQUEST], wanted("request"))
+        0.7 * soft_cross_entropy(output[..., channels.TAGS], wanted.tags)
+        + 1.5 * soft_cross_entropy(output[..., channels.POLARITY], wanted.polarity)
+        + 0.5 * soft_cross_entropy(output[..., channels.OVERALL], wanted.overall)
+        + 0.4 * binary_cross_entropy(channels.link_logits(output), wanted.links, link_weights)
+        + 0.7 * soft_cross_entropy(whole[:, channels.SENTENCE], wanted.sentence)
+        + 0.7 * soft_cross_entropy(whole[:, channels.REQUEST], wanted.request)
     )
 
 
-def topic_losses(presence: Tensor, polarity: Tensor, names: Sequence[str], batch: Sequence[Targets]) -> Tensor:
-    """For the logits `presence` [batch, names] and `polarity` [batch, names, 3]."""
-    column = {name: index for index, name in enumerate(names)}
-    wanted = np.zeros((len(batch), len(names), 5), np.float32)  # known, presence, polarity
-    for row, targets in zip(wanted, batch, strict=True):
-        for name, (chance, sentiment) in targets.topics.items():
-            row[column[name], :2] = 1, chance
-            row[column[name], 2:] = sentiment
-    table = torch.from_numpy(wanted).to(presence.device)
+def topic_losses(presence: Tensor, polarity: Tensor, answers: Tensor) -> Tensor:
+    """For the logits `presence` [batch, names] and `polarity` [batch, names, 3]; `answers` as in `TopicBatch`."""
     return 0.3 * (
-        binary_cross_entropy(presence, table[..., 1], table[..., 0]) + soft_cross_entropy(polarity, table[..., 2:])
+        binary_cross_entropy(presence, answers[..., 1], answers[..., 0])
+        + soft_cross_entropy(polarity, answers[..., 2:])
     )
 
 
-def encoded_names(network: JointNetwork, tokenizer: Tokenizer, names: Sequence[str]) -> Tensor:
-    ids, real = padded_ids([next(windows(tokenizer, name)).ids for name in names], network.output.weight.device)
+def name_ids(tokenizer: Tokenizer, names: Sequence[str], device: torch.device) -> tuple[Tensor, Tensor]:
+    return padded_ids([next(windows(tokenizer, name)).ids for name in names], device)
+
+
+def encoded_names(network: JointNetwork, ids: Tensor, real: Tensor) -> Tensor:
     vectors: Tensor = channels.name_vectors(network(ids, real), real)
     return vectors
 
 
+def batch_loss(network: JointNetwork, wanted: TargetBatch, topics: TopicBatch | None) -> Tensor:
+    output = network(wanted.ids, wanted.real)
+    if topics:
+        vectors = encoded_names(network, topics.ids, topics.real)
+    with torch.autocast(output.device.type, enabled=False):
+        loss = sentence_losses(output, wanted)
+        if topics:
+            presence, polarity = channels.topic_logits(output, wanted.real, vectors)
+            loss = loss + topic_losses(presence, polarity, topics.answers)
+    return loss / wanted.real.sum()
+
+
 def joint_loss(network: JointNetwork, tokenizer: Tokenizer, batch: Sequence[Targets]) -> Tensor:
     device = network.output.weight.device
-    ids, real = padded_ids([targets.ids for targets in batch], device)
-    output = network(ids, real)
     names = sorted({name for targets in batch for name in targets.topics})
-    if names:
-        vectors = encoded_names(network, tokenizer, names)
-    with torch.autocast(device.type, enabled=False):
-        loss = sentence_losses(output, real, batch)
-        if names:
-            loss = loss + topic_losses(*channels.topic_logits(output, real, vectors), names, batch)
-    return loss / real.sum()
+    topics = TopicBatch(*name_ids(tokenizer, names, device), topic_answers(batch, names, device)) if names else None
+    return batch_loss(network, TargetBatch.of(batch, device), topics)

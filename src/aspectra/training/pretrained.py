@@ -94,6 +94,6 @@ def _for_reviews(tokenizer: Tokenizer) -> Tokenizer:
     )
     if isinstance(tokenizer.pre_tokenizer, pre_tokenizers.BertPreTokenizer):
         # WordPiece would make one unknown token of a word with an emoji stuck to it.
-        symbols = pre_tokenizers.Split(Regex(r"[\p{So}\p{Sk}\p{Cn}]+"), "isolated")
+        symbols = pre_tokenizers.Split(Regex(r"[\p{So}\p{Sk}\p{Cn}]"), "isolated")
         tokenizer.pre_tokenizer = pre_tokenizers.Sequence([tokenizer.pre_tokenizer, symbols])
     return tokenizer

@@ -16,9 +16,10 @@ from aspectra.text.markup import Readable
 from aspectra.text.sentences import sentence_spans
 from aspectra.topics import STARTER_LISTS, load_topics
 from aspectra.training.batches import batches_by_length, padded_ids
-from aspectra.training.distillation import sigmoid, soft_targets, softmax
+from aspectra.training.distillation import soft_targets
 from aspectra.training.export import JointParts
-from aspectra.training.losses import encoded_names
+from aspectra.training.layers import positions
+from aspectra.training.losses import encoded_names, name_ids
 from aspectra.training.targets import Targets, one_hot, term_tags
 
 RARE_NEUTRAL = 0.05  # below this share of neutral labels, the set evidently leaves neutral terms unmarked
@@ -68,18 +69,17 @@ def remember(samples: Sequence[Sample], start: JointParts) -> None:
     """Fill every target with the starting model's own answer, so that outputs without labels keep working."""
     network, device = start.network.eval(), start.network.output.weight.device
     names = sorted({topic.name for path in STARTER_LISTS.glob("*.txt") for topic in load_topics(path)})
-    vectors = encoded_names(network, start.tokenizer, names)
+    vectors = encoded_names(network, *name_ids(start.tokenizer, names, device))
     for batch in batches_by_length(samples, lambda sample: len(sample.offsets), 1024, Random(0)):
         ids, real = padded_ids([sample.targets.ids for sample in batch], device)
         output = network(ids, real)
-        presence, polarity = (logits.cpu().numpy() for logits in channels.topic_logits(output, real, vectors))
-        for row, sample in enumerate(batch):
-            length = len(sample.offsets)
-            sample.targets = soft_targets(output[row, :length].cpu().numpy(), sample.targets.ids, range(length))
+        presence, polarity = channels.topic_logits(output, real, vectors)
+        chances, sentiments = presence.sigmoid().tolist(), (polarity.softmax(-1) * presence.sigmoid()[..., None]).cpu()
+        for row, targets in enumerate(soft_targets(output, real, ids, real, positions(real)).rows()):
+            batch[row].targets = targets
             if "topics" in start.manifest.outputs:
-                chances = sigmoid(presence[row])
-                answers = zip(chances.tolist(), softmax(polarity[row]) * chances[:, None], strict=True)
-                sample.targets.topics = dict(zip(names, answers, strict=True))
+                answers = zip(chances[row], sentiments[row].numpy(), strict=True)
+                targets.topics = dict(zip(names, answers, strict=True))
 
 
 def apply_labels(samples: Sequence[Sample]) -> None:

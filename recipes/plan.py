@@ -1,0 +1,19 @@
+"""The size of a build. The defaults made the shipped model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Plan:
+    data: Path
+    work: Path
+    teacher: str = "FacebookAI/roberta-large"
+    student: str = "sentence-transformers/all-MiniLM-L6-v2"
+    similarity: str = "sentence-transformers/all-mpnet-base-v2"
+    teachers: int = 3
+    passes: int = 4  # of each teacher
+    sentences: int | None = None  # of the pool; None for all
+    epochs: int = 6  # of the student
+    batch_tokens: int = 16_384  # of the student
+    left_out: str | None = None  # a kind of categories that no stage may learn from
