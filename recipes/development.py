@@ -22,7 +22,7 @@ from recipes.teacher import teacher_tokens
 def polarity_accuracy(
     read: Callable[[Tensor, Tensor], Tensor], tokenizer: Tokenizer, gold: list[Gold]
 ) -> dict[str, float]:
-    """By source. `read` takes ids and their mask to channels."""
+    """By source, and for "all". `read` takes ids and their mask to channels."""
     device = choose_device()
     held_out = [(g, *teacher_tokens(g.text, tokenizer)) for g in gold if g.aspects and not g.for_training]
     right = defaultdict(list)
@@ -33,5 +33,6 @@ def polarity_accuracy(
             for span, label in sentence.aspects.items():
                 if label.sentiment:
                     found = SENTIMENTS[logits[tokens_within(offsets, *span)].sum(0).argmax()]
-                    right[sentence.source].append(found == label.sentiment)
+                    for group in (sentence.source, "all"):
+                        right[group].append(found == label.sentiment)
     return {source: round(100 * fmean(answers), 1) for source, answers in sorted(right.items())}

@@ -1,4 +1,4 @@
-"""Do the papers' ideas help the joint network? Short runs on gold labels, scored on development data."""
+"""Do the papers' ideas help the joint network? Short runs on gold labels or on lessons, scored on development data."""
 
 from pathlib import Path
 from random import Random
@@ -20,12 +20,13 @@ from aspectra.training.network import JointNetwork
 from aspectra.training.pretrained import load_pretrained
 from recipes.development import polarity_accuracy
 from recipes.gold import Gold, read_gold
+from recipes.labelling import read_lessons
 from recipes.plan import Plan
 from recipes.teacher import gold_targets
 
 IDEAS = ("none", "gates", "focal loss", "distance")
 SOURCES = ("restaurants14", "laptops14", "mams")
-EPOCHS, RATE, BATCH_TOKENS, GAMMA = 5, 2e-4, 2048, 2
+GOLD_EPOCHS, RATE, BATCH_TOKENS, GAMMA = 5, 2e-4, 2048, 2
 
 
 class WithIdea(JointNetwork):
@@ -58,13 +59,15 @@ class WithIdea(JointNetwork):
         return output
 
 
-def accuracy_with(idea: str, gold: list[Gold], seed: int) -> dict[str, float]:
+def accuracy_with(idea: str, gold: list[Gold], lessons: list[TargetBatch], seed: int) -> dict[str, float]:
     torch.manual_seed(seed)
     encoder, tokenizer = load_pretrained(Plan.student)
     network = WithIdea(encoder, idea).to(device := choose_device())
-    targets = [gold_targets(sentence, tokenizer).shared for sentence in gold if sentence.for_training]
-    groups = batches_by_length(targets, lambda entry: len(entry.ids), BATCH_TOKENS, Random(seed))
-    batches = [TargetBatch.of(group, device) for group in groups]
+    batches = lessons
+    if not lessons:
+        targets = [gold_targets(g, tokenizer).shared for g in gold if g.for_training and g.source in SOURCES]
+        groups = batches_by_length(targets, lambda entry: len(entry.ids), BATCH_TOKENS, Random(seed))
+        batches = [TargetBatch.of(group, device) for group in groups] * GOLD_EPOCHS
 
     def loss(wanted: TargetBatch) -> Tensor:
         output = network(wanted.ids, wanted.real)
@@ -74,17 +77,24 @@ def accuracy_with(idea: str, gold: list[Gold], seed: int) -> dict[str, float]:
         return sentence_losses(output, wanted) / wanted.real.sum()
 
     optimizer = torch.optim.AdamW(network.parameters(), RATE, fused=True)
-    fit(network, optimizer, lambda r: r.sample(batches, len(batches)), loss, Schedule(EPOCHS, seed, quiet=True))
+    fit(network, optimizer, lambda r: r.sample(batches, len(batches)), loss, Schedule(1, seed, quiet=True))
     return polarity_accuracy(network, tokenizer, gold)
 
 
-def main(data: Annotated[Path, typer.Option()], idea: list[str] | None = None, seeds: int = 3) -> None:
-    gold = [sentence for sentence in read_gold(data) if sentence.source in SOURCES]
-    print(f"| Idea | {' | '.join(SOURCES)} | mean |")
+def main(
+    data: Annotated[Path, typer.Option()],
+    work: Annotated[Path | None, typer.Option(help="A build whose lessons take the place of gold labels.")] = None,
+    idea: list[str] | None = None,
+    seeds: int = 3,
+) -> None:
+    gold, columns = read_gold(data), (*SOURCES, "all")
+    paths = sorted(work.glob("lessons/*.safetensors")) if work else []
+    lessons = [lesson.widened().wanted for path in paths for lesson in read_lessons(path, choose_device())]
+    print(f"| Idea | {' | '.join(columns)} |")
     for name in idea or IDEAS:
-        runs = [accuracy_with(name, gold, seed) for seed in range(seeds)]
-        columns = [[run[source] for run in runs] for source in SOURCES] + [[fmean(run.values()) for run in runs]]
-        print(f"| {name} | {' | '.join(f'{fmean(column):.1f} ± {stdev(column):.1f}' for column in columns)} |")
+        runs = [accuracy_with(name, gold, lessons, seed) for seed in range(seeds)]
+        scores = ([run[column] for run in runs] for column in columns)
+        print(f"| {name} | {' | '.join(f'{fmean(values):.1f} ± {stdev(values):.1f}' for values in scores)} |")
 
 
 if __name__ == "__main__":

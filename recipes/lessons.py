@@ -40,6 +40,10 @@ class Lesson(NamedTuple):
     def tensors(self) -> list[Tensor]:
         return [*self.wanted, self.words, self.themes]
 
+    def widened(self) -> "Lesson":
+        """Lessons are stored at half precision."""
+        return self.of([tensor.float() if tensor.is_floating_point() else tensor for tensor in self.tensors()])
+
     @classmethod
     def of(cls, tensors: Sequence[Tensor]) -> "Lesson":
         return cls(TargetBatch(*tensors[:-2]), *tensors[-2:])

@@ -14,6 +14,6 @@ class Plan:
     teachers: int = 3
     passes: int = 4  # of each teacher
     sentences: int | None = None  # of the pool; None for all
-    epochs: int = 6  # of the student
-    batch_tokens: int = 16_384  # of the student
+    epochs: int = 12  # of the student
+    batch_tokens: int = 32_768  # of the student
     left_out: str | None = None  # a kind of categories that no stage may learn from

@@ -68,4 +68,3 @@ def _teach_student(plan: Plan, network: JointNetwork, tokenizer: Tokenizer) -> N
         list(taught)
     lessons = [lesson for path in shards(plan, pool.sentences) for lesson in read_lessons(path, device)]
     train_student(network, lessons, TopicQuiz(tokenizer, vocabulary, word_vectors, lessons), plan)
-    print(f"Student, polarity accuracy on development data: {polarity_accuracy(network, tokenizer, gold)}", flush=True)

@@ -22,7 +22,7 @@ from recipes.plan import Plan
 from recipes.themes import EXAMPLE_WORDS, THEMES, WORDINGS
 from recipes.words import EMOJI
 
-RATE = 5e-4
+RATE = 6e-4
 TERM_NAMES = 1 / 96  # for each token of a batch
 LONGEST_NAME = 8  # tokens
 LABELLED_WEIGHT, SIMILARITY_WEIGHT = 1.0, 0.4  # of a theme
@@ -96,10 +96,13 @@ def _wordings(theme: str) -> list[str]:
 
 
 def train_student(network: JointNetwork, lessons: Sequence[Lesson], quiz: TopicQuiz, plan: Plan) -> None:
-    network.to(choose_device())
+    network.to(device := choose_device())
+    if device.type == "cuda":  # so small a network otherwise leaves the GPU waiting for Python
+        for layer in network.encoder.layers:
+            layer.compile(dynamic=True)
 
     def loss(stored: Lesson) -> Tensor:
-        lesson = Lesson.of([tensor.float() if tensor.is_floating_point() else tensor for tensor in stored.tensors()])
+        lesson = stored.widened()
         return batch_loss(network, lesson.wanted, quiz(lesson))
 
     def batches(random: Random) -> list[Lesson]:

@@ -30,7 +30,7 @@ from recipes.themes import THEMES
 from recipes.variation import Variation
 
 FROZEN_SHARE = 1 / 6  # of the layers
-RATE, HEAD_RATE, DROPOUT, BATCH_TOKENS = 3e-5, 5e-4, 0.1, 2048
+RATE, HEAD_RATE, DROPOUT, BATCH_TOKENS = 3.5e-5, 5e-4, 0.1, 3072
 LONGEST = 100  # tokens
 VARIED = 0.3  # the share of sentences that are rewritten in each pass
 

@@ -43,7 +43,7 @@ ARCHITECTURES: dict[str, tuple[type[PaperNetwork], Settings]] = {
     "td-lstm": (TdLstm, Settings()),
     "atae-lstm": (AtaeLstm, Settings(batch=25, decay=1e-4)),
     "ram": (Ram, Settings(decay=1e-4)),
-    "pret-mult": (LstmAtt, replace(_HE, document_weight=0.1, document_epochs=10)),
+    "pret-mult": (LstmAtt, replace(_HE, document_weight=0.1, document_epochs=4)),
 }
 
 

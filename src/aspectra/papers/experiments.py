@@ -163,8 +163,9 @@ def _finished(results: Path) -> list[Run]:
     results.parent.mkdir(parents=True, exist_ok=True)
     with results.open("a+b") as file:
         file.seek(0)
-        whole = file.read().rpartition(b"\n")[0]
-        file.truncate(len(whole) + bool(whole))
+        whole, _, cut = file.read().rpartition(b"\n")
+        if cut:
+            file.truncate(file.tell() - len(cut))
     return [json.loads(line) for line in whole.splitlines()]
 
 
