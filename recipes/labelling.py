@@ -86,7 +86,11 @@ class Labeller:
         batches = []
         for batch in batches_by_length(entries, length, self.plan.batch_tokens, Random(0)):
             names, *ids, sources, words = zip(*batch, strict=True)
-            tensors = [*(part for rows in ids for part in padded_ids(rows, CPU)), padded(sources, CPU), padded(words, CPU)]
+            tensors = [
+                *(part for rows in ids for part in padded_ids(rows, CPU)),
+                padded(sources, CPU),
+                padded(words, CPU),
+            ]
             batches.append((names, [tensor.numpy() for tensor in tensors]))
         return batches
 

@@ -57,17 +57,19 @@ MEASURES = {
 TUNED = {
     "neutral_aspect": (
         [-0.9, -0.6, -0.3, 0.0],
-        [(s, "polarity") for s in ("restaurants", "laptops", "books", "groceries")],
+        [(s, "polarity", "accuracy") for s in ("restaurants", "laptops", "books", "groceries")],
     ),
     "term": (
-        [-0.5, -0.25, 0.0, 0.25],
-        [(s, "terms_with_polarity") for s in ("restaurants", "laptops", "books")],
+        [-1.0, -0.8, -0.6, -0.4, -0.2],
+        # Recall counts too: a complaint that is missed costs a reader more than a term too many.
+        [(s, "terms_with_polarity", "f1") for s in ("restaurants", "laptops", "books")]
+        + [("groceries", "terms_with_polarity", "recall")],
     ),
-    "overall": ([-0.5, 0.0, 0.5, 1.0], [(s, "terms_with_polarity") for s in ("restaurants", "laptops")]),
-    "opinion": ([-0.25, 0.0, 0.25, 0.5], [(s, "triplets") for s in ("aste restaurants", "aste laptops")]),
-    "neutral_sentence": ([-1.5, -1.0, -0.5, 0.0], [("all sentences", "sentences")]),
-    "request": ([-1.0, -0.5, 0.0, 0.5], [("requests", "requests")]),
-    "topic": ([-1.0, -0.5, 0.0, 0.5], [("restaurants", "topics"), ("mams topics", "topics")]),
+    "overall": ([-0.5, 0.0, 0.5, 1.0], [(s, "terms_with_polarity", "f1") for s in ("restaurants", "laptops")]),
+    "opinion": ([0.0, 0.25, 0.5, 0.75, 1.0], [(s, "triplets", "f1") for s in ("aste restaurants", "aste laptops")]),
+    "neutral_sentence": ([-1.5, -1.0, -0.5, 0.0], [("all sentences", "sentences", "accuracy")]),
+    "request": ([-1.0, -0.5, 0.0, 0.5], [("requests", "requests", "f1")]),
+    "topic": ([-1.5, -1.0, -0.5, 0.0, 0.5], [(s, "topics", "f1") for s in ("restaurants", "mams topics")]),
 }
 
 
@@ -128,8 +130,9 @@ def tuned_thresholds(analyzer: Analyzer, data: Path) -> Thresholds:
         totals = {}
         for value in values:
             use(replace(thresholds, **{field: value}))
-            found = [_scored(analyzer, name, sets[name])[measure] for name, measure in measures]
-            totals[value] = sum(scored.get("f1") or scored["accuracy"] for scored in found)
+            totals[value] = sum(
+                _scored(analyzer, name, sets[name])[measure][score] for name, measure, score in measures
+            )
         thresholds = replace(thresholds, **{field: max(totals, key=totals.__getitem__)})
     use(thresholds)
     judged = evaluate_examples(analyzer, sets["restaurants"] + sets["laptops"] + sets["groceries"])

@@ -36,7 +36,9 @@ def new_student(name: str) -> tuple[JointNetwork, Tokenizer]:
     described = json.loads(tokenizer.to_str())
     vocabulary = described["model"]["vocab"]
     missing = [emoji for group in EMOJI.values() for emoji in group if emoji not in vocabulary]
-    for emoji, unused in zip(missing, sorted(token for token in vocabulary if token.startswith("[unused")), strict=False):
+    for emoji, unused in zip(
+        missing, sorted(token for token in vocabulary if token.startswith("[unused")), strict=False
+    ):
         vocabulary[emoji] = vocabulary.pop(unused)
     return JointNetwork(encoder), Tokenizer.from_str(json.dumps(described))
 

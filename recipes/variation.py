@@ -141,7 +141,9 @@ def _predicates(gold: Gold) -> list[AspectLabel]:
 def _terse(gold: Gold, random: Random) -> Gold | None:
     """As people jot: "Food terrible, staff attentive"."""
     marked = [span for label in gold.aspects.values() for span in (label.span, *(label.opinions or ()))]
-    fillers = [m.span() for m in _FILLER.finditer(gold.text) if not any(a < m.end() and b > m.start() for a, b in marked)]
+    fillers = [
+        m.span() for m in _FILLER.finditer(gold.text) if not any(a < m.end() and b > m.start() for a, b in marked)
+    ]
     for start, end in reversed(fillers):
         gold = spliced(gold, start, end, "")
     return replace(gold, text=gold.text[:1].upper()[:1] + gold.text[1:]) if fillers else None

@@ -17,6 +17,7 @@ import aspectra
 from aspectra import Analysis, AspectraError, TopicQuery
 from aspectra.runtime.folder import SHIPPED
 from aspectra.runtime.session import available_cores
+from aspectra.runtime.terms import likely_terms
 
 MIXED = "Great pizza, but the service was slow."
 FRAGMENTS = [
@@ -224,3 +225,17 @@ def test_frames():
     assert mentions["term"].dropna().tolist() == ["pizza", "service"] * 2
     summary = aspectra.summary_frame(column).set_index("theme")
     assert summary.loc["service", ["reviews", "negative", "net"]].tolist() == [2, 2, -100]
+
+
+@pytest.mark.parametrize(
+    ("chances", "terms"),
+    [
+        pytest.param([(0.1, 0.9, 0), (0.2, 0, 0.8), (1, 0, 0)], [(1, 3)], id="sure"),
+        pytest.param([(0.4, 0.6, 0), (0.7, 0, 0.3), (1, 0, 0)], [], id="neither-length-is-likely"),
+        pytest.param([(0.6, 0.4, 0), (0, 0.6, 0.4), (1, 0, 0)], [(2, 3)], id="the-likelier-of-two-that-overlap"),
+        pytest.param([(1, 0, 0), (0, 0, 1), (0, 1, 0)], [(2, 3), (3, 4)], id="inside-without-a-beginning"),
+    ],
+)
+def test_a_term_is_judged_as_a_whole(chances, terms):
+    special = [(0, 1, 0)]
+    assert likely_terms(np.log(np.array([special + chances + special]) + 1e-9), -0.6) == [terms]

@@ -29,7 +29,6 @@ import aspectra
             "Amazing view😍 but awful coffee😡",
             {"view": "positive", "coffee": "negative"},
             id="grocery-name",
-            marks=pytest.mark.xfail(reason="a known miss: taken for the product itself", strict=False),
         ),
     ],
 )
@@ -61,7 +60,7 @@ def test_a_sentence_with_no_aspect_has_a_sentiment(analyzer, text, sentiment):
     [
         ("Please add dark mode.", True),
         ("I wish the bag were lighter.", True),
-        pytest.param("Wish it were lighter.", True, marks=pytest.mark.xfail(reason="a known miss", strict=False)),
+        ("Wish it were lighter.", True),
         ("Do not buy this junk.", False),
         ("Lovely room.", False),
     ],
@@ -84,7 +83,7 @@ def test_topics_need_no_keyword(analyzer, text, expected):
     assert {topic.name: topic.sentiment for topic in topics} == expected
 
 
-@pytest.mark.parametrize(("name", "accuracy", "f1"), [("restaurants", 86.5, 76), ("laptops", 79, 65)])
+@pytest.mark.parametrize(("name", "accuracy", "f1"), [("restaurants", 87, 79), ("laptops", 83, 71)])
 def test_semeval_2014(data, name, accuracy, f1):
     scores = aspectra.evaluate(data / f"semeval/2014/{name}_test.xml")
     assert scores["polarity"]["accuracy"] >= accuracy and scores["terms_with_polarity"]["f1"] >= f1

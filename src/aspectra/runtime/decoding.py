@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from aspectra.runtime import channels
 from aspectra.runtime.folder import Manifest
 from aspectra.runtime.reading import Mention, Passage, Reading, probabilities
+from aspectra.runtime.terms import likely_terms
 from aspectra.runtime.tokens import Span, Window, nearest_token, tokens_within
 from aspectra.text.words import whole_words
 
@@ -19,32 +20,11 @@ Array = NDArray[Any]
 class Evidence(NamedTuple):
     """What the network said about one window."""
 
-    tags: list[int]
+    terms: list[Span]  # of tokens
     aspect_logits: Array  # [tokens, polarity and overall]
     links: Array  # [tokens, tokens]
     whole: list[float]  # sentence and request logits
     topics: list[tuple[int, float, list[float]]]  # (phrase, presence logit, polarity logits) of those present
-
-
-def tags_of(logits: Array, threshold: float) -> Array:
-    """[..., 3] -> OUTSIDE, BEGIN or INSIDE. First: is the token in a term at all? Then: does it begin one?"""
-    outside, begin, inside = logits[..., channels.OUTSIDE], logits[..., channels.BEGIN], logits[..., channels.INSIDE]
-    in_term = np.logaddexp(begin, inside) - outside >= threshold
-    tags: Array = in_term * (channels.BEGIN + (inside > begin))
-    return tags
-
-
-def token_runs(tags: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """(first, stop) of each tagged run of tokens, leaving out the special tokens at both ends."""
-    first = 0
-    for index in range(1, len(tags) - 1):
-        if first and tags[index] != channels.INSIDE:
-            yield first, index
-            first = 0
-        if tags[index] and not first:
-            first = index
-    if first:
-        yield first, len(tags) - 1
 
 
 class Decoder:
@@ -61,7 +41,7 @@ class Decoder:
                 topics[row].append((phrase, presence[row, phrase], polarity[row, phrase].tolist()))
         return map(
             Evidence,
-            tags_of(output[..., channels.TAGS], self.thresholds.term).tolist(),
+            likely_terms(output[..., channels.TAGS], self.thresholds.term),
             output[..., channels.POLARITY.start : channels.OVERALL.stop].copy(),
             channels.link_logits(output),
             output[..., channels.SENTENCE.start : channels.REQUEST.stop].mean(1).tolist(),
@@ -89,7 +69,7 @@ class Decoder:
         mentions = []
         covered = 0
         for window, evidence in parts:
-            for first, stop in token_runs(evidence.tags):
+            for first, stop in evidence.terms:
                 start, end = window.offsets[first][0], window.offsets[stop - 1][1]
                 if not max(covered, window.core[0]) <= start < min(end, window.core[1]):
                     continue
@@ -111,10 +91,8 @@ class Decoder:
         polarity[1] += self.thresholds.neutral_aspect
         opinions: list[Span] = []
         if "opinions" in self.outputs:
-            linked = [
-                channels.INSIDE * (x >= self.thresholds.opinion) for x in _mean_of_rows(evidence.links, first, stop)
-            ]
-            linked[first:stop] = [channels.OUTSIDE] * (stop - first)
+            links = _mean_of_rows(evidence.links, first, stop)
+            linked = [i for i, logit in enumerate(links) if logit >= self.thresholds.opinion and not first <= i < stop]
             opinions = _word_spans(text, window.offsets, linked)
         return Mention(
             *span,
@@ -129,10 +107,14 @@ def _mean_of_rows(array: Array, first: int, stop: int) -> list[float]:
     return mean
 
 
-def _word_spans(text: str, offsets: Sequence[Span], tags: Sequence[int]) -> list[Span]:
+def _word_spans(text: str, offsets: Sequence[Span], tokens: Sequence[int]) -> list[Span]:
+    """Neighbouring tokens, and tokens of one word, make one span."""
     spans: list[Span] = []
-    for first, stop in token_runs(tags):
-        if offsets[first][0] < offsets[stop - 1][1]:
-            start, end = whole_words(text, offsets[first][0], offsets[stop - 1][1])
-            spans.append((spans.pop()[0] if spans and start <= spans[-1][1] else start, end))
+    previous = -2
+    for token in tokens:
+        if offsets[token][0] < offsets[token][1]:
+            start, end = whole_words(text, *offsets[token])
+            joins = spans and (token == previous + 1 or start <= spans[-1][1])
+            spans.append((spans.pop()[0] if joins else start, end))
+            previous = token
     return spans

@@ -27,7 +27,7 @@ OUTPUTS = ("terms", "polarity", "overall", "opinions", "sentences", "requests", 
 class Thresholds:
     """Chosen on development data. The first five are logits at or above which the answer is yes."""
 
-    term: float = 0.0
+    term: float = -0.6
     overall: float = 0.0
     opinion: float = 0.0
     request: float = 0.0

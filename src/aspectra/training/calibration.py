@@ -18,6 +18,8 @@ def temperature_factor(evaluation: Evaluation) -> float:
     gold = torch.tensor([SENTIMENTS.index(judged.gold) for judged in evaluation.judged])
 
     def cost(factor: float) -> float:
-        return float(PRIOR_STRENGTH * np.log(factor) ** 2 + cross_entropy(logits / factor, gold, reduction="sum").item())
+        return float(
+            PRIOR_STRENGTH * np.log(factor) ** 2 + cross_entropy(logits / factor, gold, reduction="sum").item()
+        )
 
     return round(float(min(np.geomspace(0.25, 4, 81), key=cost)), 3)
