@@ -9,9 +9,9 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from aspectra.results import SENTIMENTS
 from aspectra.runtime import channels
 from aspectra.runtime.tokens import tokens_within
-from aspectra.results import SENTIMENTS
 from aspectra.training.batches import batches_by_length, padded_ids
 from aspectra.training.loop import choose_device, fast_arithmetic
 from recipes.gold import Gold

@@ -77,7 +77,7 @@ class TopicQuiz:
         return TopicBatch(self.ids[names], self.real[names], torch.cat([themes, self._about(terms, lesson)], 1))
 
     def _about(self, names: Tensor, lesson: Lesson) -> Tensor:
-        """No weight where it is unclear: the sentence has the word but not as a term, or a term that is only related."""
+        """No weight where it is unclear: the word is there but not as a term, or a term is only related."""
         likeness = (self.word_vectors @ self.word_vectors[names].T)[lesson.words].float()
         closest, token = (likeness * _in_term(lesson)[..., None]).max(1)
         present = closest >= SAME_TERM

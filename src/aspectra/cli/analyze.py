@@ -1,16 +1,21 @@
 """`aspectra analyze`"""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from aspectra.cli import options
+from aspectra.cli.report_options import with_report_options
 from aspectra.errors import AspectraError
+from aspectra.insights.options import ReportOptions
 
 
+@with_report_options
 def analyze(
+    reporting: ReportOptions,
     files: Annotated[
         list[Path] | None,
         typer.Argument(
@@ -37,24 +42,12 @@ def analyze(
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     keep_columns: options.KeepColumns = None,
-    by: options.By = None,
-    date: options.Date = None,
-    rating: options.Rating = None,
-    id_column: options.Id = None,
-    question: options.Question = None,
-    rating_scale: options.RatingScale = None,
-    date_order: options.DateOrder = None,
-    themes: options.Themes = None,
-    watch: options.Watch = None,
-    no_quotes: options.NoQuotes = False,
-    title: options.Title = None,
 ) -> None:
     """Find every aspect and its sentiment. A terminal gets a summary, a pipe gets JSON Lines."""
     from aspectra.analyzer import load
     from aspectra.cli.run import Run
     from aspectra.files.decoding import STDIN
     from aspectra.files.reading import ReadOptions
-    from aspectra.insights.options import ReportOptions
     from aspectra.topics import TopicQuery, load_topics
 
     if files and text is not None:
@@ -63,29 +56,17 @@ def analyze(
         raise AspectraError('Name a file of reviews, or try: aspectra analyze --text "Great pizza, slow service."')
     listed = [query for source in topics or () for query in load_topics(source)]
     known = {query.name.casefold() for query in listed}
-    asked = listed + [TopicQuery(name) for name in [*(topic or ()), *(watch or ())] if name.casefold() not in known]
-    analyzer = load(model, threads=threads)
+    asked = listed + [TopicQuery(name) for name in [*(topic or ()), *reporting.watch] if name.casefold() not in known]
     kept = keep_columns and [name for names in keep_columns for name in names.split(",") if name.strip()]
-    Run(
-        analyzer,
+    run = Run(
+        analyzer := load(model, threads=threads),
         analyzer.query(aspect or None, asked),
         text if text is not None else files or [STDIN],
         ReadOptions(text_column or (), sheet, encoding, kept),
-        ReportOptions(
-            by,
-            date,
-            rating,
-            id_column,
-            question,
-            rating_scale,
-            date_order,
-            themes,
-            watch or (),
-            not no_quotes,
-            title,
-            bool(report),
-        ),
+        replace(reporting, find_columns=bool(report)),
         None if output == STDIN else output,
         report,
         quiet,
-    ).go()
+    )
+    del analyzer  # the run lets go of the model before its summary
+    run.go()

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -11,10 +11,6 @@ from aspectra.highlight import printable
 
 def _reading(*names: str, **settings: Any) -> Any:
     return typer.Option(*names, rich_help_panel="Reading", show_default=False, **settings)
-
-
-def _report(*names: str, **settings: Any) -> Any:
-    return typer.Option(*names, rich_help_panel="Report", show_default=False, **settings)
 
 
 Model = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder. Default: the shipped model.")]
@@ -29,20 +25,6 @@ TextColumns = Annotated[list[str] | None, _reading("--text-column", metavar="NAM
 Sheet = Annotated[str | None, _reading(metavar="NAME", help="A workbook's sheet, or the key of a list in JSON.")]
 Encoding = Annotated[str | None, _reading(help="For text that is not UTF-8, UTF-16 or Windows-1252.")]
 KeepColumns = Annotated[list[str] | None, _reading(metavar="A,B", help="Copy only these columns into the results.")]
-
-By = Annotated[str | None, _report(metavar="COLUMN", help="Compare products or branches side by side.")]
-Date = Annotated[str | None, _report(metavar="COLUMN", help="Show trends. Found unasked; 'none' to leave out.")]
-Rating = Annotated[str | None, _report(metavar="COLUMN", help="Relate to ratings. Found unasked; 'none' to leave out.")]
-Id = Annotated[str | None, _report("--id", metavar="COLUMN", help="Count respondents rather than rows.")]
-Question = Annotated[
-    str | None, _report(metavar="COLUMN", help="Report each question by itself; 'column' for each text column.")
-]
-RatingScale = Annotated[str | None, _report(metavar="WORST-BEST", help="Such as 1-5, or 5-1 where 1 is best.")]
-DateOrder = Annotated[Literal["dmy", "mdy"] | None, _report(help="For dates such as 03/04/2025.")]
-Themes = Annotated[Path | None, _report(metavar="FILE", help="Merge, rename or hide themes.")]
-Watch = Annotated[list[str] | None, _report(metavar="TOPIC", help="List every hit for this topic.")]
-NoQuotes = Annotated[bool, _report("--no-quotes", help="Leave out all review text.")]
-Title = Annotated[str | None, _report(help="Default: the file's name.")]
 
 
 def say(message: str) -> None:

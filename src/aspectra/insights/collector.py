@@ -1,11 +1,9 @@
 """Everything that a summary needs from a stream of results, in a few dozen bytes for each."""
 
 import re
-from array import array
 from collections import Counter
-from collections.abc import Hashable
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +11,7 @@ from numpy.typing import NDArray
 from aspectra.files.columns import find_column, name_words
 from aspectra.files.records import Record
 from aspectra.insights.options import ReportOptions
-
-Key = TypeVar("Key", bound=Hashable)
+from aspectra.insights.storage import Columns, Numbering
 
 COMPLAINT, NEUTRAL, PRAISE, REQUEST = 1, 2, 4, 8  # bits, since a review can do several at once
 FEATURE, OVERALL, TOPIC = "aspect", "overall", "topic"
@@ -34,32 +31,6 @@ _ASKS_FOR_FAULTS = re.compile(
 )
 _RATING_WORDS, _DATE_WORDS = {"rating", "star", "score", "overall", "nps"}, {"date", "time", "timestamp", "datetime"}
 _DATE_WORDS |= {"at", "created", "posted", "published", "submitted"}
-
-
-class Numbering(Generic[Key], dict[Key, int]):
-    """Gives each distinct value a small number."""
-
-    def __missing__(self, key: Key) -> int:
-        self[key] = len(self)
-        return self[key]
-
-
-class Columns:
-    """Growing columns of whole numbers."""
-
-    def __init__(self, **type_codes: str) -> None:
-        self._arrays = {name: array(code) for name, code in type_codes.items()}
-        self._appends = [values.append for values in self._arrays.values()]
-
-    def add(self, *values: int) -> None:
-        for append, value in zip(self._appends, values, strict=True):
-            append(value)
-
-    def __len__(self) -> int:
-        return len(next(iter(self._arrays.values())))
-
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        return np.asarray(self._arrays[name])
 
 
 class Collector:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import tee
 from pathlib import Path
 
 from aspectra.errors import AspectraError
@@ -38,15 +39,15 @@ def _read(path: Path, problems: Problems) -> list[Example]:
     with open_bytes(path) as stream:
         start = stream.peek(4)[:4]
         is_text = start not in (*WORKBOOK_STARTS, PARQUET_START)
-        lines = [line.rstrip("\r\n") for line in text_lines(path, stream, None, ignore)] if is_text else []
-    first = next((line.strip() for line in lines if line.strip()), "")
-    if file_kind(path) == ".xml" or first.startswith(("<?xml", "<sentences", "<Reviews")):
-        return read_semeval(path)
-    if not first.startswith(("{", "[{")):
-        if "####" in first:
-            return examples_of(triplet_sentences(lines, problems))
-        if "$T$" in first:
-            return examples_of(three_line_sentences(lines, problems))
+        ahead, lines = tee(line.rstrip("\r\n") for line in (text_lines(path, stream, None, ignore) if is_text else ()))
+        first = next(filter(None, map(str.strip, ahead)), "")
+        if file_kind(path) == ".xml" or first.startswith(("<?xml", "<sentences", "<Reviews")):
+            return read_semeval(path)
+        if not first.startswith(("{", "[{")):
+            if "####" in first:
+                return examples_of(triplet_sentences(list(lines), problems))
+            if "$T$" in first:
+                return examples_of(three_line_sentences(list(lines), problems))
     with open_tables(path, ReadOptions(text_columns=["text"])) as tables:
         records = [table for table in tables.values() if _holds_records(table)]
         if not records:
