@@ -67,7 +67,7 @@ def trained(training: Path, folder: Path, steps: int) -> AbsaModel:
     return AbsaModel.from_pretrained(str(folder / "aspect"), str(folder / "polarity"), spacy_model=PARSER)
 
 
-def main(data: Annotated[Path, typer.Option()], work: Path = Path("out/setfit"), steps: int = 500) -> None:
+def main(data: Annotated[Path, typer.Option()], work: Path = Path("out/setfit"), steps: int = 250) -> None:
     for domain in ("laptops", "restaurants"):
         model = trained(data / f"semeval/2014/{domain}_train.xml", work / domain, steps)
         test = read_labelled([data / f"semeval/2014/{domain}_test.xml"])

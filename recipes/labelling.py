@@ -4,7 +4,6 @@ Each shard is labelled by one teacher. The student is too small to tell them apa
 cost of one.
 """
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -25,8 +24,8 @@ from aspectra.training.loop import fast_arithmetic
 from aspectra.training.network import JointNetwork
 from recipes.lessons import LAPTOPS, RESTAURANTS, Lesson, merged, theme_answers, theme_trust
 from recipes.plan import Plan
-from recipes.similarity import ThemeSimilarity, known_words
-from recipes.teacher import teacher_tokens
+from recipes.similarity import ThemeSimilarity, word_numbers
+from recipes.teacher import teacher_tokens, theme_logits
 
 SHARD_BATCHES = 25
 LONGEST = 120  # tokens
@@ -97,10 +96,7 @@ class Labeller:
     def _tokenised(self, source: str, text: str) -> Tokenised:
         ids, offsets = teacher_tokens(text, self.teacher_tokenizer)
         encoding = self.student.encode(text)
-        ends = [end for _, end in encoding.offsets[:-1]]
-        words = [0] * (len(ends) + 1)
-        for start, number in known_words(text, self.vocabulary):
-            words[bisect_right(ends, start)] = number
+        words = word_numbers(text, encoding.offsets, self.vocabulary)
         similar = self.similarity.encoder.tokenizer.encode(text).ids
         return Tokenised(source, ids, encoding.ids, similar, aligned(offsets, encoding.offsets), words)
 
@@ -115,7 +111,7 @@ class Labeller:
             output = self.teacher(read, read_real)
         wanted = soft_targets(merged(output, read_real, taught), read_real, ids, real, sources)
         likeness = self.similarity(self.similarity.encoder.pooled(similar, similar_real), words)
-        return Lesson(wanted, words, theme_answers(output, read_real, wanted, likeness, trust))
+        return Lesson(wanted, words, theme_answers(wanted, likeness, theme_logits(output, read_real), trust))
 
 
 @cache

@@ -10,7 +10,7 @@ from aspectra.runtime import channels
 from aspectra.runtime.channels import OUTSIDE
 from aspectra.training.batches import TargetBatch
 from aspectra.training.layers import reordered
-from recipes.teacher import TARGET_TAGS, like_mams, theme_logits, with_polarity_of
+from recipes.teacher import TARGET_TAGS, like_mams, with_polarity_of
 from recipes.themes import CATEGORIES, THEMES, WORDINGS
 
 # Where the teacher was taught SemEval-2014's convention, it needs no help from opinion targets to find features.
@@ -26,8 +26,8 @@ _KINDS = {
     "groceries": ("oats_groceries", "mix_grocery"),
     "clothing": ("memd_clothing", "mix_fashion"),
 }
-# Similarity's F1 peaks at a logit of about -0.7. Moving that to zero lets one threshold serve every theme.
-SIMILARITY_SHIFT, SIMILARITY_SHARPNESS = 0.7, 1.5
+# Similarity's F1 peaks at a logit of -0.7, and the labelled themes' at -1. Scaled, one threshold serves both.
+SIMILARITY_SHARPNESS = 1.5
 
 
 class Lesson(NamedTuple):
@@ -84,15 +84,15 @@ def theme_trust(source: str, left_out: str | None) -> list[float]:
 
 
 def theme_answers(
-    output: Tensor, real: Tensor, wanted: TargetBatch, similar: tuple[Tensor, Tensor], trust: Tensor
+    wanted: TargetBatch, similar: tuple[Tensor, Tensor], labelled: tuple[Tensor, Tensor], trust: Tensor
 ) -> Tensor:
-    """[batch, themes, 4] from the teacher's channels and from similarity's logits and best tokens."""
-    logits = SIMILARITY_SHARPNESS * (similar[0] + SIMILARITY_SHIFT)
+    """[batch, themes, 4] from similarity's logits and best tokens, and a network's logits for the labelled themes."""
+    logits = SIMILARITY_SHARPNESS * similar[0]
     # A theme taught by similarity takes the polarity of its best-matching word if that is a term, else the sentence's.
     polarity = reordered(wanted.polarity, similar[1]) + 0.15 * wanted.sentence[:, None, :3]
     polarity /= polarity.sum(-1, keepdim=True)
-    columns = torch.tensor([list(WORDINGS).index(theme) for theme in THEMES], device=output.device)
-    presence, sentiment = theme_logits(output, real)
+    columns = torch.tensor([list(WORDINGS).index(theme) for theme in THEMES], device=trust.device)
+    presence, sentiment = labelled
     logits[:, columns] = logits[:, columns].lerp(presence, trust[:, columns])
     polarity[:, columns] = polarity[:, columns].lerp(sentiment.softmax(-1), trust[:, columns, None])
     return torch.cat([logits.sigmoid()[..., None], polarity], -1)

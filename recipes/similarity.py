@@ -1,6 +1,7 @@
 """A teacher for topic names that have no gold labels: a sentence encoder's similarity, calibrated on those that do."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -10,15 +11,18 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize, pad
 
+from aspectra.labelled.example import Span
 from aspectra.training.batches import batches_by_length, padded, padded_ids
 from aspectra.training.layers import masked_mean
 from aspectra.training.loop import choose_device, fast_arithmetic
 from aspectra.training.pretrained import load_pretrained
 from recipes.gold import Gold
 from recipes.themes import EXAMPLE_WORDS, WORDINGS
+from recipes.words import PRODUCT_NOUNS
 
 WORD = re.compile(r"[^\W\d_]{2,}")
 WORDS, WORD_SAMPLE = 30_000, 200_000  # the commonest words of so many sentences
+CALIBRATION = 3000  # sentences
 
 
 def common_words(texts: Sequence[str], gold: Sequence[Gold]) -> dict[str, int]:
@@ -35,6 +39,14 @@ def known_words(text: str, vocabulary: dict[str, int]) -> Iterator[tuple[int, in
     for (_, previous), (start, word) in pairwise([(0, ""), *found]):
         if number := vocabulary.get(f"{previous} {word}") or vocabulary.get(word):
             yield start, number
+
+
+def word_numbers(text: str, offsets: Sequence[Span], vocabulary: dict[str, int]) -> list[int]:
+    """For each token, the number of the known word that starts in it, or 0."""
+    ends, numbers = [end for _, end in offsets[:-1]], [0] * len(offsets)
+    for start, number in known_words(text, vocabulary):
+        numbers[bisect_right(ends, start)] = number
+    return numbers
 
 
 class SentenceEncoder:
@@ -61,17 +73,27 @@ class SentenceEncoder:
 
 
 class ThemeSimilarity:
-    """Logits that sentences are about each theme, from their words' and their own likeness to its wordings."""
+    """Logits that sentences are about each theme, from their words' and their own likeness to its wordings.
+
+    Every sentence of a hotel review resembles "hotel facilities". So wordings that name a product are left out, and a
+    word counts for less where it is more like another theme, or a product.
+    """
 
     def __init__(self, encoder: SentenceEncoder, vocabulary: dict[str, int], gold: Sequence[Gold]) -> None:
-        self.encoder = encoder
-        groups = [WORDINGS[theme] + EXAMPLE_WORDS[theme] for theme in WORDINGS]
-        vectors = encoder([phrase for group in groups for phrase in group]).split([len(group) for group in groups])
-        self.phrases = torch.nn.utils.rnn.pad_sequence(list(vectors), batch_first=True)  # [themes, phrases, size]
-        self.centres = normalize(self.phrases.sum(1))
-        self.by_word = self._closest(encoder.words(vocabulary))
+        self.encoder, self.word_vectors = encoder, encoder.words(vocabulary)
+        groups = [
+            [name, *(phrase for phrase in others + EXAMPLE_WORDS[name] if {*phrase.split()}.isdisjoint(PRODUCT_NOUNS))]
+            for name, *others in WORDINGS.values()
+        ]
+        groups.append(PRODUCT_NOUNS)
+        phrases = encoder([phrase for group in groups for phrase in group]).split([len(group) for group in groups])
+        likeness = torch.stack([(self.word_vectors @ group.T).amax(1) for group in phrases], 1)
+        self.by_word = (2 * likeness - likeness.amax(1, keepdim=True))[:, :-1]
+        centres = normalize(torch.stack([group.sum(0) for group in phrases[:-1]]))
+        self.centres = normalize(centres - centres.mean(0))
 
         labelled = [sentence for sentence in gold if sentence.themes and sentence.for_training]
+        labelled = Random(0).sample(labelled, min(len(labelled), CALIBRATION))
         words = [[0, *(number for _, number in known_words(sentence.text, vocabulary))] for sentence in labelled]
         features = self._features(encoder([sentence.text for sentence in labelled]), padded(words, encoder.device))
         column = {theme: index for index, theme in enumerate(WORDINGS)}
@@ -87,15 +109,9 @@ class ThemeSimilarity:
         """For sentence vectors and word numbers [batch, tokens]: logits and the best token, both [batch, themes]."""
         return self._features(vectors, words) @ self.weights, self.by_word[words].argmax(1)
 
-    def _closest(self, vectors: Tensor) -> Tensor:
-        return torch.einsum("bs,tps->btp", vectors, self.phrases).amax(-1)
-
     def _features(self, vectors: Tensor, words: Tensor) -> Tensor:
         best_word = torch.cat([self.by_word[part].amax(1) for part in words.split(1024)])
-        likeness = torch.stack([best_word, self._closest(vectors), vectors @ self.centres.T], -1)
-        # A sentence is usually about the theme that it resembles most, whatever the figure.
-        rivals = (likeness.amax(1, keepdim=True), likeness.mean(1, keepdim=True), torch.ones_like(likeness[..., :1]))
-        return torch.cat([likeness, *(rival.expand(-1, likeness.shape[1], -1) for rival in rivals)], -1)
+        return torch.stack([best_word, vectors @ self.centres.T, torch.ones_like(best_word)], -1)
 
 
 def _logistic_regression(features: Tensor, labels: Tensor) -> Tensor:

@@ -20,6 +20,7 @@ from recipes.pool import Pool, build_pool
 from recipes.similarity import SentenceEncoder, ThemeSimilarity, common_words
 from recipes.student import TopicQuiz, new_student, train_student
 from recipes.teacher import trained_teacher
+from recipes.topic_layer import refit_topics
 
 
 def pool_of(plan: Plan) -> Pool:
@@ -49,12 +50,17 @@ def teach(plan: Plan, seed: int) -> None:
 
 def trained_student(plan: Plan) -> tuple[JointNetwork, Tokenizer]:
     network, tokenizer = new_student(plan.student)
-    if not (weights := plan.work / "student.safetensors").exists():
-        _teach_student(plan, network, tokenizer)
-        with replacing(weights) as scratch:
-            save_file({name: value.half() for name, value in network.state_dict().items()}, scratch)
-    network.load_state_dict(load_file(weights))
+    for name, stage in (("student", _teach_student), ("topics", _refit_topics)):
+        if not (weights := plan.work / f"{name}.safetensors").exists():
+            stage(plan, network, tokenizer)
+            with replacing(weights) as scratch:
+                save_file({key: value.half() for key, value in network.state_dict().items()}, scratch)
+        network.load_state_dict(load_file(weights))
     return network, tokenizer
+
+
+def _refit_topics(plan: Plan, network: JointNetwork, tokenizer: Tokenizer) -> None:
+    refit_topics(network, tokenizer, pool_of(plan).sentences, read_gold(plan.data, plan.left_out), plan)
 
 
 def _teach_student(plan: Plan, network: JointNetwork, tokenizer: Tokenizer) -> None:

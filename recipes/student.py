@@ -66,6 +66,11 @@ class TopicQuiz:
         self.chances = askable / terms.bincount(minlength=len(askable)).clamp(min=1).sqrt()
 
     def __call__(self, lesson: Lesson) -> TopicBatch:
+        names, answers = self.draw(lesson)
+        return TopicBatch(self.ids[names], self.real[names], answers)
+
+    def draw(self, lesson: Lesson) -> tuple[Tensor, Tensor]:
+        """Rows of `ids`, and the answers for them."""
         wordings = self.starts + (torch.rand_like(self.theme_weights) * self.counts).long()
         presence, polarity = lesson.themes[..., :1], lesson.themes[..., 1:]
         weights = self.theme_weights[:, None].expand_as(presence)
@@ -73,8 +78,7 @@ class TopicQuiz:
 
         chances = (self.chances[lesson.words] * _in_term(lesson)).flatten() + 1e-9
         terms = lesson.words.flatten()[chances.multinomial(int(len(chances) * TERM_NAMES) + 1)]
-        names = torch.cat([wordings, terms])
-        return TopicBatch(self.ids[names], self.real[names], torch.cat([themes, self._about(terms, lesson)], 1))
+        return torch.cat([wordings, terms]), torch.cat([themes, self._about(terms, lesson)], 1)
 
     def _about(self, names: Tensor, lesson: Lesson) -> Tensor:
         """No weight where it is unclear: the word is there but not as a term, or a term is only related."""

@@ -2,7 +2,7 @@ import hashlib
 import http.server
 import math
 import threading
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 
 import numpy as np
@@ -15,15 +15,18 @@ from aspectra import AspectraError
 from aspectra.papers.base import aspect_offsets
 from aspectra.papers.cases import Case, read_dataset
 from aspectra.papers.catalogue import ARCHITECTURES, default_settings
+from aspectra.papers.claims import verdicts
 from aspectra.papers.download import download_sets
 from aspectra.papers.learner import Learner
+from aspectra.papers.published import DATASETS, MODELS, SWEEP
 from aspectra.papers.sa_lstm import SelfAttention
-from aspectra.papers.tables import class_counts
+from aspectra.papers.tables import claims_table, class_counts, draw_figures, results_tables
 from aspectra.papers.trainer import export_learner
 from aspectra.papers.vectors import Vectors, read_vectors
 from aspectra.runtime.folder import Manifest
 from aspectra.runtime.word_vectors import split_words
 from aspectra.training.losses import focal_loss
+from benchmarks import paper_tables
 
 TOY = [
     Case.of("good soup", [((5, 9), "positive")]),
@@ -45,7 +48,7 @@ def learner_of(name, **changes):
 
 def logits(learner, *cases):
     with torch.no_grad():
-        return learner.network(learner.inputs(cases)[0])
+        return learner.averaged(learner.inputs(cases)[0])
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
@@ -76,16 +79,25 @@ def test_focal_loss():
     assert focal_loss(scores, labels, 2)[0].item() == pytest.approx(-(0.4**2) * math.log(0.6))
 
 
-def test_miads_gates_by_hand():
-    learner = learner_of("miad", size=1)
+@pytest.mark.parametrize("gate_target", [True, False])
+def test_miads_gates_by_hand(gate_target):
+    learner = learner_of("miad", size=1, gate_target=gate_target)
     network = learner.network
     network.gate_by_aspect.weight.data.zero_()
     network.gate_by_sentence.weight.data = torch.eye(2)
     sentences = torch.tensor([[1.0, 1.0], [0.0, math.log(3)], [math.log(3), 0.0]])
     # The neighbours' gates are sigmoid(0) = 0.5 and sigmoid(log 3) = 0.75, the other way round in each dimension.
-    larger = math.exp(0.75) / (math.exp(0.5) + math.exp(0.75))
+    own = math.exp(1 / (1 + math.exp(-1))) * gate_target
+    total = own + math.exp(0.5) + math.exp(0.75)
     fused = network.with_neighbours(sentences, learner.inputs([THREE])[0])
-    assert fused[0].tolist() == pytest.approx([1 + larger * math.log(3)] * 2)
+    assert fused[0].tolist() == pytest.approx([1 + (own + math.exp(0.75) * math.log(3)) / total] * 2)
+
+
+def test_miad_can_tell_a_pair_of_aspects_apart():
+    pair = [Case.of("good wine and bad soup", [((5, 9), "positive"), ((18, 22), "negative")])]
+    learner = learner_of("miad", epochs=40, patience=40)
+    learner.learn(pair, [])
+    assert learner.accuracy(pair) == 100
 
 
 def test_miads_neighbour_loss_by_hand():
@@ -102,7 +114,7 @@ def test_a_lone_aspect_has_no_neighbour_term():
     learner = learner_of("miad")
     batch, labels = learner.inputs([TOY[0]])
     sentences = learner.network.sentence_vectors(batch)
-    torch.testing.assert_close(learner.network.with_neighbours(sentences, batch), sentences)
+    torch.testing.assert_close(learner.network.with_neighbours(sentences, batch), 2 * sentences)  # its own gate is 1
     torch.testing.assert_close(learner.network.loss(batch, labels), focal_loss(learner.network(batch), labels, 2)[0])
 
 
@@ -204,6 +216,27 @@ def test_reproduce_on_a_researchers_own_files_resumes(command, tmp_path):
     assert [(run["model"], run["seed"]) for run in runs] == [("svm", 0), ("lstm", 0), ("svm", 1), ("lstm", 1)]
     answers = json_lines(next(tmp_path.glob("work/predictions/lstm-own-1-*")).read_text())
     assert 100 * np.mean([a["gold"] == a["predicted"] for a in answers]) == pytest.approx(runs[-1]["test_accuracy"])
+
+
+def test_a_claim_must_beat_seed_noise():
+    def runs(model, scores):
+        return [{"model": model, "dataset": "rest14", "test_accuracy": score} for score in scores]
+
+    rivals = runs("sa-cnn", [76, 77, 78]) + runs("sa-fnn", [78, 79, 80]) + runs("pret-mult", [82, 83, 84])
+    found = list(verdicts("sa-lstm", runs("sa-lstm", [79, 80, 81]) + rivals, ["rest14"]))
+    assert [verdict.holds for verdict in found] == ["yes", "not beyond seed noise", "no: the reverse"]
+    assert found[0].margin == pytest.approx(2.776 * math.sqrt(2 / 3), abs=1e-3)  # Student's t, four degrees of freedom
+
+
+@pytest.mark.parametrize("paper", MODELS)
+def test_the_docs_hold_the_whole_committed_table(paper, tmp_path):
+    runs, page = paper_tables.runs_of(paper), paper_tables.PAGE.read_text(encoding="utf-8")
+    seeds = {model: range(1 if model in SWEEP else 3) for model in MODELS[paper]}
+    wanted = [(dataset, model, seed) for dataset in DATASETS[paper] for model in seeds for seed in seeds[model]]
+    assert [(run["dataset"], run["model"], run["seed"]) for run in runs] == wanted
+    assert all(r["settings"] == asdict(default_settings(r["model"], r["dataset"])) for r in runs if r["model"] != "svm")
+    assert results_tables(paper, runs) in page and claims_table(paper, runs) in page
+    assert [path.read_bytes()[1:4] for path in draw_figures(runs, tmp_path)] == [b"PNG"] * 2 * (paper == "sa-lstm")
 
 
 def test_download_verifies_what_it_fetches(tmp_path):

@@ -37,7 +37,7 @@ def reproduce(
     """Run a paper's table, and print it beside the published figures. The same command resumes."""
     require_extra("train", "torch")
     from aspectra.papers.experiments import Experiment
-    from aspectra.papers.tables import counts_table, draw_figures, results_tables
+    from aspectra.papers.tables import claims_table, counts_table, draw_figures, results_tables
 
     experiment = Experiment(
         paper,
@@ -62,7 +62,8 @@ def reproduce(
         for split in ("train", "test")
     }
     runs = list(experiment.runs(options.say))
-    print(counts_table(paper, sets), results_tables(paper, runs), sep="\n\n")
+    tables = (counts_table(paper, sets), results_tables(paper, runs), claims_table(paper, runs))
+    print(*filter(None, tables), sep="\n\n")
     for path in draw_figures(runs, output):
         options.say(f"Wrote {path}")
 

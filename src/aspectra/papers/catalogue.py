@@ -17,9 +17,10 @@ from aspectra.papers.sa_lstm import SaLstm
 from aspectra.papers.td_lstm import TdLstm
 
 NEIGHBOUR_WEIGHTS = {"rest14": 0.4, "lap14": 0.2}  # the paper's lambda; other data gets their mean
+TUNED_RATE = 0.003  # for MIAD and its ablations on those sets: on development data it beats the paper's 0.01
 
-_GRU = Settings(size=150, rate=0.01, epochs=20)
-_GATED = replace(_GRU, neighbours="gates", neighbour_weight=0.3)
+_GRU = Settings(size=150, rate=0.01, batch=16, averaging=2.0, epochs=20)
+_GATED = replace(_GRU, neighbours="gates", gate_target=True, neighbour_weight=0.3)
 _SA = Settings(size=400, optimizer="rmsprop", epochs=25, domain=True, position=True)
 _HE = Settings(optimizer="rmsprop", tune_vectors=True)
 
@@ -51,7 +52,9 @@ def default_settings(name: str, dataset: str | None = None) -> Settings:
     if name not in ARCHITECTURES:
         svm = " The SVM makes no model folder: run it with aspectra reproduce sa-lstm --model svm." * (name == "svm")
         raise AspectraError(f"There is no network {name!r}: choose from joint, {', '.join(ARCHITECTURES)}.{svm}")
-    settings = ARCHITECTURES[name][1]
-    if settings.neighbour_weight and dataset in NEIGHBOUR_WEIGHTS:
-        return replace(settings, neighbour_weight=NEIGHBOUR_WEIGHTS[dataset])
+    network, settings = ARCHITECTURES[name]
+    if network is Miad and dataset in NEIGHBOUR_WEIGHTS:
+        return replace(
+            settings, rate=TUNED_RATE, neighbour_weight=settings.neighbour_weight and NEIGHBOUR_WEIGHTS[dataset]
+        )
     return settings

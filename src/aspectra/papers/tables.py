@@ -8,6 +8,7 @@ from typing import Any
 
 from aspectra.errors import require_extra
 from aspectra.papers.cases import Case
+from aspectra.papers.claims import verdicts
 from aspectra.papers.experiments import Run, accuracy_of
 from aspectra.papers.published import DATASETS, HEADS, MODELS, PUBLISHED, SA_ABLATIONS, SWEEP
 
@@ -59,10 +60,13 @@ def results_tables(paper: str, runs: Sequence[Run]) -> str:
         published = dict(zip(DATASETS[paper], PUBLISHED.get(model, ()), strict=False)).get(dataset, "")
         return [_spread(map(accuracy_of, groups[model, dataset])), str(published)]
 
+    def mean(model: str) -> str:
+        return f"{fmean(fmean(map(accuracy_of, groups[model, dataset])) for dataset in datasets):.1f}"
+
     if paper != "miad":
-        header = ["Model", *(name for dataset in datasets for name in (dataset, "published"))]
+        header = ["Model", *(name for dataset in datasets for name in (dataset, "published")), "Mean"]
         return markdown(
-            header, ([model, *(cell for dataset in datasets for cell in total(model, dataset))] for model in models)
+            header, ([model, *(cell for d in datasets for cell in total(model, d)), mean(model)] for model in models)
         )
     tables = []
     for dataset in datasets:
@@ -86,6 +90,22 @@ def results_tables(paper: str, runs: Sequence[Run]) -> str:
         )
         tables.append(markdown(["Case study: seeds that are right", *terms], rows))
     return "\n\n".join(tables)
+
+
+def claims_table(paper: str, runs: Sequence[Run]) -> str:
+    """Empty where the runs cover no claim."""
+    datasets = list(dict.fromkeys(run["dataset"] for run in runs))
+    rows = [
+        [
+            verdict.claim.text,
+            f"{verdict.claim.better} − {verdict.claim.worse}",
+            *(f"{difference:+.1f}" for difference in verdict.differences),
+            f"{fmean(verdict.differences):+.1f} ± {verdict.margin:.1f}",
+            verdict.holds,
+        ]
+        for verdict in verdicts(paper, runs, datasets)
+    ]
+    return markdown(["Claim", "Difference", *datasets, "Mean, 95% interval", "Does it hold?"], rows) if rows else ""
 
 
 def draw_figures(runs: Sequence[Run], folder: Path) -> list[Path]:

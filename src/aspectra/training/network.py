@@ -17,6 +17,10 @@ class JointNetwork(nn.Module):
 
     def forward(self, ids: Tensor, real: Tensor) -> Tensor:
         """ids [batch, tokens], real [batch, tokens] (false at padding) -> [batch, tokens, width]"""
-        states = self.encoder(ids, real)
-        output: Tensor = self.output(states + functional.gelu(self.hidden(states)))
+        output: Tensor = self.output(self.features(ids, real))
         return output.float()
+
+    def features(self, ids: Tensor, real: Tensor) -> Tensor:
+        """What the last layer reads: [batch, tokens, the encoder's width]"""
+        states: Tensor = self.encoder(ids, real)
+        return states + functional.gelu(self.hidden(states))

@@ -1,0 +1,68 @@
+"""The parts of the recipe whose faults would teach the model wrong labels without any error."""
+
+from random import Random
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aspectra.labelled.example import AspectLabel
+from aspectra.runtime import channels
+from recipes import teacher
+from recipes.gold import Gold, detokenised
+from recipes.lessons import merged, theme_trust
+from recipes.themes import WORDINGS
+from recipes.variation import Variation
+from recipes.words import EMOJI
+
+SENTIMENTS = {"hot": "positive", "kind": "positive", "cold": "negative", "rude": "negative"}
+SENTIMENTS |= {emoji: sentiment for sentiment, group in EMOJI.items() for emoji in group}
+
+
+def sentence(term, opinion):
+    text = f"The {term} was {opinion}, honestly."
+    start = text.index(opinion)
+    label = AspectLabel(4, 4 + len(term), SENTIMENTS[opinion], False, ((start, start + len(opinion)),))
+    return Gold(text, "cafe", {label.span: label}, [label.span], [label.span], label.sentiment)
+
+
+GOLD = [sentence("soup", "hot"), sentence("soup", "cold"), sentence("host", "kind"), sentence("host", "rude")]
+
+
+@given(st.sampled_from(GOLD), st.integers())
+def test_a_rewritten_sentence_keeps_right_labels(gold, seed):
+    varied = Variation(GOLD * 10).labelled(gold, Random(seed))
+    assert varied.text != gold.text and sorted(varied.terms) == sorted(varied.aspects)
+    for (start, end), label in varied.aspects.items():
+        opinion = varied.text[slice(*label.opinions[0])].lower()
+        word = opinion.removeprefix("not ")
+        assert varied.text[start:end].lower() in ("soup", "host")
+        assert (SENTIMENTS[word if word.isalpha() else word[0]] == label.sentiment) == (word == opinion)
+
+
+@pytest.mark.parametrize(
+    ("term", "target", "product", "taught", "found"),
+    [
+        pytest.param(True, False, False, True, True, id="a-feature-needs-no-opinion"),
+        pytest.param(True, False, True, True, False, id="the-product-does"),
+        pytest.param(False, True, True, True, True, id="the-product-judged"),
+        pytest.param(False, True, False, True, False, id="semeval-decides-on-its-own-ground"),
+        pytest.param(False, True, False, False, True, id="elsewhere-a-target-is-a-term"),
+    ],
+)
+def test_the_two_conventions_merge(term, target, product, taught, found):
+    output = torch.zeros(1, 3, teacher.WIDTH)
+    for where, marked in ((channels.TAGS, term), (teacher.TARGET_TAGS, target), (channels.OVERALL, product)):
+        output[0, :, where.start], output[0, 1, where.start + 1] = 9, 18 * marked
+    tags = merged(output, torch.ones(1, 3, dtype=torch.bool), torch.tensor([taught]))[0, :, channels.TAGS]
+    assert tags.argmax(-1).tolist() == [0, found, 0]
+
+
+def test_a_theme_whose_labels_are_left_out_is_not_taken_from_the_teacher():
+    trust = [dict(zip(WORDINGS, theme_trust("mix_hotels", kind), strict=True)) for kind in (None, "hotels")]
+    assert [(shares["cleanliness"], shares["service"]) for shares in trust] == [(1, 1), (0, 0.5)]
+
+
+def test_detokenising():
+    assert detokenised("I did n't , and you didn 't ( $ 5 ) .") == "I didn't, and you didn't ($5)."
