@@ -129,7 +129,7 @@ def draw_figures(runs: Sequence[Run], folder: Path) -> list[Path]:
                 label=dataset,
             )
         axes.set(xlabel=name, ylabel="accuracy (%)")
-        axes.legend()
+        figure.legend(loc="outside upper center", ncols=len(datasets))
         figure.savefig(path := folder / f"sa-lstm-{name}.png")
         written.append(path)
     return written
