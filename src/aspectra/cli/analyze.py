@@ -58,8 +58,9 @@ def analyze(
     known = {query.name.casefold() for query in listed}
     asked = listed + [TopicQuery(name) for name in [*(topic or ()), *reporting.watch] if name.casefold() not in known]
     kept = keep_columns and [name for names in keep_columns for name in names.split(",") if name.strip()]
-    run = Run(
-        analyzer := load(model, threads=threads),
+    analyzer = load(model, threads=threads)
+    Run(
+        analyzer,
         analyzer.query(aspect or None, asked),
         text if text is not None else files or [STDIN],
         ReadOptions(text_column or (), sheet, encoding, kept),
@@ -67,6 +68,4 @@ def analyze(
         None if output == STDIN else output,
         report,
         quiet,
-    )
-    del analyzer  # the run lets go of the model before its summary
-    run.go()
+    ).go()

@@ -1,6 +1,5 @@
 """One run of `aspectra analyze`: reviews in, results and a summary out."""
 
-import gc
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -61,8 +60,6 @@ class Run:
             for record in self._records(journal, total):
                 if collected:
                     collected.add(record)
-            del self.analyzer  # the summary of a million rows fits in the memory that the model gives back
-            gc.collect()
             summary = self._summary(collected) if collected else None
             if journal:
                 self._write_outputs(journal, summary)

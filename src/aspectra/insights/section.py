@@ -32,15 +32,7 @@ class Section:
         self.mentions = self.texts[mentions["text"]]
         self.sentences = self.texts[sentences["text"]]
 
-        # One hit for each theme and review, sorted by theme, with everything that the review says of it.
-        pairs = (
-            theme_of_mention[self.mentions].astype(np.int64) * reviews.count
-            + reviews.of_text[mentions["text"][self.mentions]]
-        )
-        hits, which = np.unique(pairs, return_inverse=True)
-        self.hit_theme, self.hit_review = np.divmod(hits, max(reviews.count, 1))
-        self.hit_flags = np.zeros(len(hits), np.int8)
-        np.bitwise_or.at(self.hit_flags, which, mentions["flags"][self.mentions])
+        self.hit_theme, self.hit_review, self.hit_flags = self._distinct_hits()
         self.listed = self._listed()
 
         negative = mentions["flags"] & COMPLAINT > 0
@@ -52,6 +44,16 @@ class Section:
         self.complaining = self._reviews_among(sentences["text"][complaints]) | self._reviews_among(
             mentions["text"][self.mentions & negative]
         )
+
+    def _distinct_hits(self) -> tuple[Array, Array, Array]:
+        """One for each theme and review, sorted by theme, with everything that the review says of it."""
+        mentions = self.reviews.collected.mentions
+        themes, reviews = self.theme_of_mention[self.mentions], self.reviews.of_text[mentions["text"][self.mentions]]
+        order = np.lexsort((reviews, themes))
+        themes, reviews, flags = themes[order], reviews[order], mentions["flags"][self.mentions][order]
+        first = np.ones(len(order), bool)
+        first[1:] = (themes[1:] != themes[:-1]) | (reviews[1:] != reviews[:-1])
+        return themes[first], reviews[first], np.bitwise_or.reduceat(flags, np.flatnonzero(first))
 
     def _reviews_among(self, texts: Array) -> Array:
         among = np.zeros(self.reviews.count, bool)
@@ -77,7 +79,7 @@ class Section:
 
     def _hits(self, theme: int) -> tuple[Array, Array]:
         """(reviews, flags)"""
-        start, stop = np.searchsorted(self.hit_theme, [theme, theme + 1])
+        start, stop = np.searchsorted(self.hit_theme, np.array([theme, theme + 1], self.hit_theme.dtype))
         return self.hit_review[start:stop], self.hit_flags[start:stop]
 
     def figures(self) -> dict[str, Any]:

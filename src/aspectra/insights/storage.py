@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Key = TypeVar("Key", bound=Hashable)
 
 IN_MEMORY = 1 << 20  # bytes
+BLOCK = 50_000  # rows read back at once
 
 
 class Numbering(Generic[Key], dict[Key, int]):
@@ -45,7 +46,11 @@ class Columns:
 
     @cached_property
     def _columns(self) -> dict[str, NDArray[Any]]:
+        columns = {name: np.empty(self._count, self._type[name]) for name in self._type.names or ()}
         self._file.seek(0)
-        rows = np.frombuffer(self._file.read(), self._type)
+        for start in range(0, self._count, BLOCK):
+            rows = np.frombuffer(self._file.read(BLOCK * self._type.itemsize), self._type)
+            for name, column in columns.items():
+                column[start : start + BLOCK] = rows[name]
         self._close()
-        return {name: rows[name].copy() for name in self._type.names or ()}
+        return columns
