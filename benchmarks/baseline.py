@@ -82,10 +82,12 @@ def main(data: Annotated[Path, typer.Option()], sentences: int = 10_000, baselin
     model = DebertaV2ForTokenClassification(DebertaV2Config(**DEBERTA_V3_BASE)).eval()
     tag(model, ids[:BASELINE_BATCH])
 
-    ours = sentences / median(seconds(lambda: list(analyzer.analyze_many(short))) for _ in range(3))
-    with_topics = sentences / median(
-        seconds(lambda: list(analyzer.analyze_many(short, topics=topics))) for _ in range(3)
-    )
+    # In turns, because the machine's speed drifts by more than topics cost.
+    turns = [
+        [seconds(lambda asked=asked: list(analyzer.analyze_many(short, topics=asked))) for asked in (None, topics)]
+        for _ in range(5)
+    ]
+    ours, with_topics = (sentences / median(times) for times in zip(*turns, strict=True))
     tagging = seconds(lambda: tag(model, ids[:baseline_sentences]))
     # Tag-then-classify reads the sentence again, with the term appended, for each aspect.
     again = [tokenizer.encode(result.text, aspect.term).ids for result in results for aspect in result.aspects]

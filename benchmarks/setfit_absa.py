@@ -68,16 +68,16 @@ def trained(training: Path, folder: Path, steps: int) -> AbsaModel:
 
 
 def main(data: Annotated[Path, typer.Option()], work: Path = Path("out/setfit"), steps: int = 250) -> None:
-    for domain in ("laptops", "restaurants"):
-        model = trained(data / f"semeval/2014/{domain}_train.xml", work / domain, steps)
-        test = read_labelled([data / f"semeval/2014/{domain}_test.xml"])
-        scores = evaluate_examples(AsAnalyzer(model), test, "features").to_dict()
-        print(f"{domain}: polarity accuracy {scores['polarity']['accuracy']}, F1 {scores['terms_with_polarity']['f1']}")
+    sets = data / "semeval/2014"
+    models = {name: trained(sets / f"{name}_train.xml", work / name, steps) for name in ("restaurants", "laptops")}
     short = texts(data, "short", 1000)
-    for name, analyse in (("SetFit", model.predict), ("aspectra", aspectra.load().analyze_many)):
+    for name, analyse in (("SetFit", models["restaurants"].predict), ("aspectra", aspectra.load().analyze_many)):
         started = time.perf_counter()
         list(analyse(short))
         print(f"{name}: {len(short) / (time.perf_counter() - started):,.0f} sentences/s")
+    for name, model in models.items():
+        scores = evaluate_examples(AsAnalyzer(model), read_labelled([sets / f"{name}_test.xml"]), "features").to_dict()
+        print(f"{name}: polarity accuracy {scores['polarity']['accuracy']}, F1 {scores['terms_with_polarity']['f1']}")
 
 
 if __name__ == "__main__":

@@ -41,6 +41,8 @@ def _aspectra(
 
 
 def main() -> None:
+    # By default a worker waits 5 ms for its turn while results are written, and its core idles.
+    sys.setswitchinterval(0.0003)
     try:
         app()
     except AspectraError as error:
