@@ -1,15 +1,17 @@
 import json
 import random
+from collections import Counter
 from datetime import date
 
 import numpy as np
 import pandas as pd
 import pytest
 from conftest import write_json_lines
+from hypothesis import given, strategies
 from scipy import stats
 
 from aspectra import AspectraError
-from aspectra.insights import statistics
+from aspectra.insights import statistics, storage
 from aspectra.insights.dates import UnclearDates, read_dates
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.report import summarise, write_report
@@ -319,6 +321,48 @@ def test_spellings_of_a_group_are_one_group():
         "South": 1,
         "(blank)": 1,
     }
+
+
+def with_opinions(one, *words):
+    for aspect, word in zip(one["aspects"], words, strict=True):
+        aspect["opinions"] = [{"text": word, "start": 0, "end": 1}]
+    return one
+
+
+def test_a_topic_borrows_the_opinion_words_that_agree_with_it():
+    mixed = record(("floor", "negative"), ("view", "positive"), topics=[("cleanliness", "negative")])
+    (topic,) = [t for t in section([with_opinions(mixed, "Dirty", "lovely")])["themes"] if t["kind"] == "topic"]
+    assert topic["opinions"] == {"positive": [], "negative": [{"words": "dirty", "mentions": 1}]}
+
+
+MENTIONS = strategies.tuples(
+    strategies.sampled_from(["room", "Room", "rooms", "bed", "the bed", "view", "caf\ud83d"]),
+    strategies.sampled_from(["positive", "negative", "neutral"]),
+    strategies.sampled_from(["nice", "Nice", "small", "dirty"]),
+)
+ANSWERS = strategies.tuples(strategies.lists(MENTIONS, max_size=4), strategies.integers(0, 5), strategies.booleans())
+
+
+@given(strategies.lists(ANSWERS, max_size=15))
+def test_a_summary_does_not_depend_on_how_much_is_held_at_once(answers):
+    records = []
+    for mentions, who, long in answers:
+        text = " ".join(term for term, _, _ in mentions) + " words" * (12 if long else 1)
+        records.append(with_opinions(record(*(m[:2] for m in mentions), text=text, who=who), *(m[2] for m in mentions)))
+    options = {"id": "who"} if records else {}
+    whole = figures(records, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        for name, size in (("BLOCK", 2), ("RECOGNISED", 2), ("IN_MEMORY", 30)):
+            patch.setattr(storage, name, size)
+        assert figures(records, **options) == whole
+
+
+def test_only_the_largest_themes_are_listed_and_ties_go_by_name():
+    terms = [f"part{n:03}" for n in range(200)]
+    records = [record((term, "negative"), (term, "positive")) for term in [*reversed(terms), "part199"]]
+    found = section(records)
+    assert [theme["name"] for theme in found["themes"]] == ["part199", *terms[:149]]
+    assert Counter(theme["mixed"] for theme in found["themes"]) == {2: 1, 1: 149} and found["unlisted_themes"] == 50
 
 
 def test_a_term_does_not_repeat_a_topic_in_the_headlines():

@@ -1,17 +1,16 @@
 """Everything that a summary needs from a stream of results, in a few dozen bytes for each."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aspectra.files.columns import find_column, name_words
 from aspectra.files.records import Record
 from aspectra.insights.options import ReportOptions
-from aspectra.insights.storage import Columns, Numbering
+from aspectra.insights.storage import Array, Columns, Numbering, Strings
 
 COMPLAINT, NEUTRAL, PRAISE, REQUEST = 1, 2, 4, 8  # bits, since a review can do several at once
 FEATURE, OVERALL, TOPIC = "aspect", "overall", "topic"
@@ -37,13 +36,12 @@ class Collector:
     def __init__(self, options: ReportOptions) -> None:
         self.options = options
         self.texts = Columns(row="i", status="b", question="i", length="i", words="i", checksum="q")
-        self.sentences = Columns(text="i", flags="b", quality="b")
+        self.sentences = Columns(text="i", place="i", flags="b", quality="b")
         self.mentions = Columns(text="i", sentence="i", place="i", term="i", flags="b", quality="b")
-        self.opinions = Columns(mention="i", words="i")
-        self.terms: Numbering[tuple[str, str]] = Numbering()  # (FEATURE, OVERALL or TOPIC, spelling)
-        self.opinion_words: Numbering[str] = Numbering()
-        self.questions: Numbering[str] = Numbering()
-        self.cells: dict[str, tuple[Numbering[str], Columns]] = {}  # for each column that the summary may use
+        self.opinions = Columns(text="i", mention="i", term="i", flags="b", words="i")
+        self.terms, self.opinion_words = Strings(), Strings()
+        self.questions = Numbering()
+        self.cells: dict[str, tuple[Numbering, Columns]] = {}  # for each column that the summary may use
         self.roles: dict[str, str] = {}
         self.models: Counter[str] = Counter()
         self.sources: dict[str, None] = {}
@@ -80,17 +78,25 @@ class Collector:
         known = list(dict.fromkeys([*self._all_columns, *OWN_COLUMNS]))
         self.roles = {role: find_column(name, known, "the results") for role, name in self._named.items()}
 
+    def term_number(self, kind: str, spelling: str) -> int:
+        """`kind` is FEATURE, OVERALL or TOPIC."""
+        return self.terms.number(f"{kind} {spelling}")
+
+    def term(self, number: int) -> tuple[str, str]:
+        kind, _, spelling = self.terms[number].partition(" ")
+        return kind, spelling
+
     def obvious_columns(self, role: str) -> list[str]:
         return [name for name in self.cells if _obvious_role(name) == role]
 
-    def column(self, name: str) -> tuple[list[str], NDArray[Any]]:
+    def column(self, name: str) -> tuple[list[str], Array]:
         """A column's distinct values, and each row's index among them. Value 0 is the blank."""
         values, cells = self.cells.get(name) or self._new_column(name)
         indices = np.zeros(self.rows, np.int32)
         indices[cells["row"]] = cells["value"]
         return list(values), indices
 
-    def _new_column(self, name: str) -> tuple[Numbering[str], Columns]:
+    def _new_column(self, name: str) -> tuple[Numbering, Columns]:
         self.cells[name] = Numbering({"": 0}), Columns(row="i", value="i")
         return self.cells[name]
 
@@ -116,30 +122,27 @@ class Collector:
 
     def _add_findings(self, index: int, record: Record, fault_question: bool) -> None:
         first, sentences = len(self.sentences), record["sentences"]
-        for sentence in sentences:
+        for place, sentence in enumerate(sentences):
             flags = _flags(sentence["sentiment"], sentence["request"], fault_question)
-            self.sentences.add(index, flags, _quality(sentence, _clarity(sentence)))
-        for kind_is_topic, found in enumerate((record["aspects"], record["topics"])):
+            self.sentences.add(index, place, flags, _quality(sentence, _clarity(sentence)))
+        said: dict[tuple[int, int], list[int]] = defaultdict(list)  # the opinion words of a sentence and flags
+        for are_topics, found in enumerate((record["aspects"], record["topics"])):
             at = 0
             for place, mention in enumerate(found):
                 while at < len(sentences) - 1 and sentences[at]["end"] <= mention["start"]:
                     at += 1
                 sentence = sentences[at] if sentences else {"start": 0, "end": len(record["text"]), "request": False}
-                term = (
-                    (TOPIC, mention["name"])
-                    if kind_is_topic
-                    else (OVERALL if mention["overall"] else FEATURE, mention["term"])
-                )
-                for opinion in mention.get("opinions", ()):
-                    self.opinions.add(len(self.mentions), self.opinion_words[opinion["text"].lower()])
-                self.mentions.add(
-                    index,
-                    first + at if sentences else -1,
-                    place,
-                    self.terms[term],
-                    _flags(mention["sentiment"], sentence["request"], fault_question),
-                    _quality(sentence, mention["confidence"] * _agreement(sentence, mention)),
-                )
+                flags = _flags(mention["sentiment"], sentence["request"], fault_question)
+                if are_topics:  # a topic borrows the words of the terms in its sentence that agree with it
+                    term, words = self.term_number(TOPIC, mention["name"]), said[at, flags]
+                else:
+                    term = self.term_number(OVERALL if mention["overall"] else FEATURE, mention["term"])
+                    words = [self.opinion_words.number(o["text"].lower()) for o in mention.get("opinions", ())]
+                    said[at, flags] += words
+                for word in words:
+                    self.opinions.add(index, len(self.mentions), term, flags, word)
+                quality = _quality(sentence, mention["confidence"] * _agreement(sentence, mention))
+                self.mentions.add(index, first + at if sentences else -1, place, term, flags, quality)
 
 
 @lru_cache(maxsize=1024)

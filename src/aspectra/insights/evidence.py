@@ -9,58 +9,34 @@ import numpy as np
 from aspectra.files.records import Record, json_bytes
 from aspectra.highlight import Pieces, marked_pieces
 from aspectra.insights.collector import COMPLAINT, PRAISE, REQUEST, TOPIC
-from aspectra.insights.reviews import OK, Array
+from aspectra.insights.reviews import OK
 from aspectra.insights.section import Section
+from aspectra.insights.storage import Array
 from aspectra.insights.summary import Summary
 from aspectra.text.markup import Readable
 
 QUOTES_PER_SIDE, LISTED_QUOTES = 2, 8
 LONGEST_QUOTE = 400  # characters
 BROWSING_BYTES = 5_000_000
+BROWSED_OVERHEAD = 60  # the fewest bytes that a review takes beyond its text
 REQUESTS, UNCOVERED = -2, -3  # stand in for a theme's id when browsing
+
+Wanted = dict[int, list[tuple[list[Any], int, str, int]]]  # text -> (list to fill, rank, field of the record, place)
 
 
 def add_evidence(summary: Summary, records: Iterable[Record], browsable: bool) -> list[dict[str, Any]]:
     """Put quotes into the summary's figures, and return the reviews to browse. `records` is a second pass."""
-    collected = summary.collected
-    first_sentence = np.searchsorted(collected.sentences["text"], np.arange(len(collected.texts)))
-    # text -> (list to fill, rank, kind of thing, its place in the record)
-    wanted: dict[int, list[tuple[list[Any], int, str, int]]] = defaultdict(list)
-    lists: list[tuple[list[Any], int | None]] = []
-
-    def want(table: Any, chosen: Array, kind: str, size: int | None, bonus: Array | int = 0) -> list[Any]:
-        quotes: list[Any] = []
-        ranked = chosen[np.argsort(-(table["quality"][chosen].astype(int) + bonus), kind="stable")]
-        for rank, index in enumerate(ranked[: size and 3 * size].tolist()):
-            text = int(table["text"][index])
-            place = index - first_sentence[text] if kind == "sentences" else table["place"][index]
-            wanted[text].append((quotes, rank, kind, int(place)))
-        lists.append((quotes, size))
-        return quotes
-
-    usual_word = _usualness(summary)
-    for section, figures in zip(summary.sections, summary.figures["sections"], strict=True):
-        for row in filter(None, [*figures["themes"], figures["overall"]]):
-            mentions = np.flatnonzero(section.mentions & (summary.theme_of_mention == row["id"]))
-            kind, flags = "topics" if row["kind"] == TOPIC else "aspects", collected.mentions["flags"][mentions]
-            row["quotes"] = {
-                side: want(
-                    collected.mentions, chosen := mentions[flags == flag], kind, QUOTES_PER_SIDE, usual_word[chosen]
-                )
-                for side, flag in (("positive", PRAISE), ("negative", COMPLAINT))
-            }
-            if row["id"] in summary.watched:
-                row["hits"] = want(collected.mentions, mentions, kind, None)
-        for name, chosen in (("requests", section.requests), ("uncovered_complaints", section.uncovered)):
-            figures[name]["quotes"] = want(collected.sentences, np.flatnonzero(chosen), "sentences", LISTED_QUOTES)
-
+    wanted, lists = _choose_quotes(summary)
     tags = _browsing_tags(summary) if browsable else {}
+    questions = summary.collected.texts["question"] if len(summary.sections) > 1 else None
     browsed: dict[int, dict[str, Any]] = {}
     for text, record in enumerate(records):
         for quotes, rank, kind, place in wanted.get(text, ()):
             quotes.append((rank, _quote(record, kind, record[kind][place])))
         if text in tags:
             browsed[text] = _browsed(summary, text, record, tags[text])
+            if questions is not None:
+                browsed[text]["review"]["section"] = int(questions[text])
     for quotes, size in lists:
         ranked = [quote for _, quote in sorted(quotes, key=lambda entry: entry[0])]
         quotes[:] = ranked if size is None else list({quote["text"].lower(): quote for quote in ranked}.values())[:size]
@@ -68,46 +44,88 @@ def add_evidence(summary: Summary, records: Iterable[Record], browsable: bool) -
     return [browsed[text]["review"] for text in sorted(list(tags)[: np.searchsorted(sizes, BROWSING_BYTES)])]
 
 
+def _choose_quotes(summary: Summary) -> tuple[Wanted, list[tuple[list[Any], int | None]]]:
+    """Put empty lists into the figures. Return what each text is to add to them, and each list with its final size."""
+    mentions, sentences = summary.collected.mentions.select(), summary.collected.sentences.select()
+    themes = summary.themes.of_term[mentions["term"]]
+    wanted: Wanted = defaultdict(list)
+    lists: list[tuple[list[Any], int | None]] = []
+
+    def want(table: Array, chosen: Array, kind: str, size: int | None, bonus: Array | int = 0) -> list[Any]:
+        quotes: list[Any] = []
+        ranked = chosen[np.argsort(-(table["quality"][chosen].astype(int) + bonus), kind="stable")]
+        for rank, row in enumerate(table[ranked[: size and 3 * size]]):
+            wanted[int(row["text"])].append((quotes, rank, kind, int(row["place"])))
+        lists.append((quotes, size))
+        return quotes
+
+    usual_word = _usualness(summary)
+    for section, figures in zip(summary.sections, summary.figures["sections"], strict=True):
+        here = section.texts[mentions["text"]]
+        for row in filter(None, [*figures["themes"], figures["overall"]]):
+            found = np.flatnonzero(here & (themes == row["id"]))
+            kind, flags = "topics" if row["kind"] == TOPIC else "aspects", mentions["flags"][found]
+            row["quotes"] = {
+                side: want(mentions, chosen := found[flags == flag], kind, QUOTES_PER_SIDE, usual_word[chosen])
+                for side, flag in (("positive", PRAISE), ("negative", COMPLAINT))
+            }
+            if row["id"] in summary.watched:
+                row["hits"] = want(mentions, found, kind, None)
+        for name, chosen in (("requests", section.requests), ("uncovered_complaints", section.uncovered)):
+            figures[name]["quotes"] = want(sentences, np.flatnonzero(chosen), "sentences", LISTED_QUOTES)
+    return wanted, lists
+
+
 def _usualness(summary: Summary) -> Array:
     """For each mention, a bonus for a quote that uses an opinion word which is common for its theme."""
+
+    def pairs(rows: Array) -> Array:
+        joined: Array = summary.themes.of_term[rows["term"]].astype(np.int64) << 32 | summary.same_words[rows["words"]]
+        return joined
+
     opinions = summary.collected.opinions
-    pairs = summary.theme_of_mention[opinions["mention"]].astype(np.int64) << 32 | opinions["words"]
-    _, which, counts = np.unique(pairs, return_inverse=True, return_counts=True)
-    bonus = np.zeros(len(summary.theme_of_mention))
-    np.maximum.at(bonus, opinions["mention"], np.minimum(4 + 2 * np.log2(counts[which]), 12))
+    distinct, counts = np.unique(opinions.select(pairs), return_counts=True)
+    bonuses = np.minimum(4 + 2 * np.log2(counts), 12)
+    bonus = np.zeros(len(summary.collected.mentions))
+    for rows in opinions.blocks():
+        np.maximum.at(bonus, rows["mention"], bonuses[np.searchsorted(distinct, pairs(rows))])
     return bonus
 
 
 def _browsing_tags(summary: Summary) -> dict[int, list[list[int]]]:
     """The texts to embed, most wanted first, each with its [theme, flags]. Every theme and side gets its turn."""
     collected = summary.collected
-    parts = [np.zeros((3, 0), np.int64)]
-    for section in summary.sections:
-        parts += _tags(section, summary)
-    texts, themes, flags = np.concatenate(parts, axis=1)
-    luck = np.random.default_rng(0).random(len(collected.texts))
-    cells = (themes - UNCOVERED) * 16 + flags
-    order = np.lexsort((luck[texts], cells))
-    turn = np.full(len(luck), float(len(order)))
-    np.minimum.at(turn, texts[order], np.arange(len(order)) - np.searchsorted(cells[order], cells[order]))
-    ranked = np.lexsort((luck, turn))
-    ranked = ranked[
-        (summary.reviews.status[ranked] == OK) & (collected.texts["length"][ranked] < BROWSING_BYTES // 100)
-    ]
-    ranked = ranked[np.cumsum(collected.texts["length"][ranked].astype(np.int64) + 30) < BROWSING_BYTES]
+    texts, themes, flags = np.concatenate([_tags(section, summary) for section in summary.sections], axis=1)
+    ranked = _in_turns(texts, (themes - UNCOVERED) * 16 + flags, len(collected.texts))
+    lengths = collected.texts["length"]
+    ranked = ranked[((summary.reviews.status == OK) & (lengths < BROWSING_BYTES // 100))[ranked]]
+    ranked = ranked[: BROWSING_BYTES // BROWSED_OVERHEAD]
+    ranked = ranked[np.cumsum(lengths[ranked] + BROWSED_OVERHEAD, dtype=np.int64) < BROWSING_BYTES]
     tags: dict[int, list[list[int]]] = {text: [] for text in ranked.tolist()}
     for text, *tag in np.unique(np.stack([texts, themes, flags], 1)[np.isin(texts, ranked)], axis=0).tolist():
         tags[text].append(tag)
     return tags
 
 
-def _tags(section: Section, summary: Summary) -> list[Array]:
-    mentions, sentences = summary.collected.mentions, summary.collected.sentences
-    listed = section.mentions & np.isin(summary.theme_of_mention, section.listed)
-    tags = [np.stack([mentions["text"][listed], summary.theme_of_mention[listed], mentions["flags"][listed]])]
+def _in_turns(texts: Array, cells: Array, count: int) -> Array:
+    """All `count` texts in order: one drawn from each cell, then a second from each, and so on, then those in none."""
+    luck = np.random.default_rng(0).random(count, np.float32)
+    order = np.lexsort((luck[texts], cells))
+    turn = np.full(count, len(order), np.int32)
+    for cell in np.split(texts[order], np.flatnonzero(np.diff(cells[order])) + 1):
+        np.minimum.at(turn, cell, np.arange(len(cell), dtype=np.int32))
+    return np.lexsort((luck, turn))
+
+
+def _tags(section: Section, summary: Summary) -> Array:
+    """[3, tags]: the text, theme and flags of each."""
+    mentions, sentence_texts = summary.collected.mentions, summary.collected.sentences["text"]
+    texts, themes = mentions["text"], summary.themes.of_term[mentions["term"]]
+    listed = section.texts[texts] & np.isin(themes, section.listed)
+    tags = [np.stack([texts[listed], themes[listed], mentions["flags"][listed]], dtype=np.int32)]
     for theme, flag, chosen in ((REQUESTS, REQUEST, section.requests), (UNCOVERED, COMPLAINT, section.uncovered)):
-        tags.append(np.stack(np.broadcast_arrays(sentences["text"][chosen], theme, flag)))
-    return tags
+        tags.append(np.stack(np.broadcast_arrays(sentence_texts[chosen], theme, flag), dtype=np.int32))
+    return np.concatenate(tags, axis=1)
 
 
 def _browsed(summary: Summary, text: int, record: Record, tags: list[list[int]]) -> dict[str, Any]:
@@ -115,8 +133,6 @@ def _browsed(summary: Summary, text: int, record: Record, tags: list[list[int]])
     review = reviews.of_text[text]
     pieces = _pieces(record["text"], 0, len(record["text"]), record["aspects"])
     shown: dict[str, Any] = {"row": record["row"], "pieces": pieces, "tags": tags}
-    if len(summary.sections) > 1:
-        shown["section"] = int(summary.collected.texts["question"][text])
     if reviews.ratings and not np.isnan(rating := reviews.ratings[2][review]):
         shown["rating"] = float(rating)
     if reviews.dates and not np.isnat(day := reviews.dates[1][review]):

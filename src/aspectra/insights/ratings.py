@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,7 @@ def on_scale(column: str, ratings: NDArray[Any], scale: tuple[float, float], ton
 
 
 def star_losses(
-    ratings: NDArray[Any], complainers: Mapping[int, NDArray[Any]], names: Sequence[str]
+    ratings: NDArray[Any], complainers: Mapping[int, NDArray[Any]], names: Mapping[int, str]
 ) -> list[dict[str, Any]]:
     """How the reviews that complain of each theme are rated against the rest, largest total loss first."""
     rated = ~np.isnan(ratings)

@@ -5,14 +5,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aspectra.errors import AspectraError
 from aspectra.insights.collector import COMPLAINT, LONG_REVIEW, PRAISE, STATUSES, Collector
 from aspectra.insights.dates import UnclearDates, read_dates
 from aspectra.insights.ratings import on_scale, parse_scale, read_rating, usual_scale
+from aspectra.insights.storage import Array
 
-Array = NDArray[Any]
 MOST_GROUPS = 12
 OK, DUPLICATE = STATUSES.index("ok"), STATUSES.index("duplicate")
 
@@ -24,47 +23,52 @@ class Reviews:
         collected.check_columns()
         self.collected = collected
         self.notes: list[str] = []
-        self.of_row: Array = np.arange(collected.rows, dtype=np.int32)
-        if "id" in collected.roles:
-            ids = collected.column(collected.roles["id"])[1]
-            self.of_row = np.unique(np.where(ids, -ids, self.of_row), return_inverse=True)[1]
-        self.count = int(self.of_row.max(initial=-1)) + 1
-        self.of_text = self.of_row[collected.texts["row"]]
         self.status = self._with_duplicates()
+        self.of_text = self._of_row()[collected.texts["row"]] if "id" in collected.roles else collected.texts["row"]
+        self.count = int(self.of_text.max(initial=-1)) + 1
+
+    def _of_row(self) -> Array:
+        rows = np.arange(self.collected.rows, dtype=np.int32)
+        if "id" not in self.collected.roles:
+            return rows
+        ids = self.collected.column(self.collected.roles["id"])[1]
+        return np.unique(np.where(ids, -ids, rows), return_inverse=True)[1]
 
     def _with_duplicates(self) -> Array:
         texts = self.collected.texts
-        status, rows = texts["status"].copy(), texts["row"]
-        checksums = np.zeros(self.collected.rows, np.int64)
-        np.add.at(checksums, rows, texts["checksum"])
-        longest = np.zeros(self.collected.rows, np.int32)
-        np.maximum.at(longest, rows, texts["words"])
-        long_rows = np.flatnonzero(longest >= LONG_REVIEW)
+        long_rows = np.unique(texts.select(lambda rows: rows["row"][rows["words"] >= LONG_REVIEW]))
         repeated = np.zeros(self.collected.rows, bool)
         repeated[long_rows] = True
-        repeated[long_rows[np.unique(checksums[long_rows], return_index=True)[1]]] = False
-        status[repeated[rows] & (status == OK)] = DUPLICATE
-        return status
+        checksums = np.zeros(len(long_rows), np.int64)
+        for rows in texts.blocks():
+            rows = rows[repeated[rows["row"]]]
+            np.add.at(checksums, np.searchsorted(long_rows, rows["row"]), rows["checksum"])
+        repeated[long_rows[np.unique(checksums, return_index=True)[1]]] = False
+        return texts.select(
+            lambda rows: np.where(repeated[rows["row"]] & (rows["status"] == OK), np.int8(DUPLICATE), rows["status"])
+        )
+
+    def among(self, texts: Array) -> Array:
+        """True for each review that has one of `texts`, which are indices or a mask."""
+        among = np.zeros(self.count, bool)
+        among[self.of_text[texts]] = True
+        return among
 
     def tally(self, texts: Array) -> dict[str, Any]:
         """How many reviews among the chosen `texts` were analysed, and why each of the rest was not."""
+        counts, counted = {}, np.zeros(self.count, bool)
         # A review counts under the most telling status of its texts: a blank title does not make it empty.
-        order = ["ok", "duplicate", "unsupported_language", "too_long", "placeholder", "empty"]
-        rank = np.array([order.index(status) for status in STATUSES], np.int8)
-        best = np.full(self.count, len(order), np.int8)
-        np.minimum.at(best, self.of_text[texts], rank[self.status[texts]])
-        analysed, *skipped = np.bincount(best, minlength=len(order))[: len(order)].tolist()
-        return {
-            "total": analysed + sum(skipped),
-            "analysed": analysed,
-            "skipped": dict(zip(order[1:], skipped, strict=True)),
-        }
+        for status in ("ok", "duplicate", "unsupported_language", "too_long", "placeholder", "empty"):
+            reviews = self.among(texts & (self.status == STATUSES.index(status)))
+            counts[status] = int(np.count_nonzero(reviews & ~counted))
+            counted |= reviews
+        return {"total": sum(counts.values()), "analysed": counts.pop("ok"), "skipped": counts}
 
     def values(self, column: str) -> tuple[list[str], Array]:
         """A column's distinct values, and for each review the index of its first that is not blank (or 0)."""
         values, by_row = self.collected.column(column)
         rows = np.flatnonzero(by_row)
-        reviews, first = np.unique(self.of_row[rows], return_index=True)
+        reviews, first = np.unique(self._of_row()[rows], return_index=True)
         indices = np.zeros(self.count, np.int32)
         indices[reviews] = by_row[rows[first]]
         return values, indices
@@ -150,8 +154,8 @@ class Reviews:
 
     def _tone(self) -> Array:
         found = self.collected.sentences if len(self.collected.sentences) else self.collected.mentions
-        reviews = self.of_text[found["text"]]
-        signs = (found["flags"] & PRAISE > 0).astype(int) - (found["flags"] & COMPLAINT > 0)
+        reviews, flags = self.of_text[found["text"]], found["flags"]
+        signs = (flags & PRAISE > 0).astype(np.int8) - (flags & COMPLAINT > 0)
         counts = np.bincount(reviews, minlength=self.count)
         return np.bincount(reviews, signs, self.count) / np.where(counts, counts, np.nan)
 

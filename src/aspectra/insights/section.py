@@ -1,18 +1,18 @@
 """The figures for one set of texts: all of them, or the answers to one survey question."""
 
-from collections import Counter
-from collections.abc import Sequence
+import heapq
 from typing import Any
 
 import numpy as np
 
-from aspectra.insights.collector import COMPLAINT, OVERALL, PRAISE, REQUEST, TOPIC
+from aspectra.insights.collector import COMPLAINT, FEATURE, OVERALL, PRAISE, REQUEST, TOPIC
 from aspectra.insights.dates import periods_of
 from aspectra.insights.headlines import headlines, without_repeats
 from aspectra.insights.ratings import star_losses
-from aspectra.insights.reviews import OK, Array, Reviews
+from aspectra.insights.reviews import OK, Reviews
 from aspectra.insights.statistics import net_sentiment, share
-from aspectra.insights.themes import Theme
+from aspectra.insights.storage import Array, ByTheme, Columns
+from aspectra.insights.themes import HIDE, Themes
 from aspectra.insights.trends import ANY_COMPLAINT, trend
 
 MOST_THEMES, MOST_TESTED, MOST_SHOWN = 150, 25, 8
@@ -20,77 +20,70 @@ COMPARED_THEMES = 12
 
 
 class Section:
-    def __init__(self, reviews: Reviews, themes: Sequence[Theme], theme_of_mention: Array, texts: Array) -> None:
-        """`texts` is true for each text that belongs here."""
-        self.reviews, self.themes, self.theme_of_mention = reviews, themes, theme_of_mention
-        self.names = [theme.name for theme in themes]
-        self._words = list(reviews.collected.opinion_words)
+    def __init__(self, reviews: Reviews, themes: Themes, same_words: Array, texts: Array) -> None:
+        """`texts` is true for each text that belongs here. `same_words` gives equal opinion words one number."""
+        self.reviews, self.themes, self._same_words = reviews, themes, same_words
         self.tally = reviews.tally(texts)
         self.texts = texts & (reviews.status == OK)
-        self.counted = self._reviews_among(np.flatnonzero(self.texts))
+        self.counted = reviews.among(self.texts)
         mentions, sentences = reviews.collected.mentions, reviews.collected.sentences
-        self.mentions = self.texts[mentions["text"]]
-        self.sentences = self.texts[sentences["text"]]
+        self._mentioned = self._by_theme(mentions, "text", reviews.of_text)
+        self.listed, self.unlisted = self._listed()
+        self.names = {theme: themes.name(theme) for theme in self.listed}
 
-        self.hit_theme, self.hit_review, self.hit_flags = self._distinct_hits()
-        self.listed = self._listed()
+        self.requests = sentences.select(lambda rows: self._flagged(rows, REQUEST))
+        self.uncovered = sentences.select(lambda rows: self.texts[rows["text"]] & (rows["flags"] == COMPLAINT))
+        covering = themes.are(HIDE)
+        covering[self.listed] = True
+        for rows in mentions.blocks():
+            covers = self._flagged(rows, COMPLAINT) & covering[themes.of_term[rows["term"]]] & (rows["sentence"] >= 0)
+            self.uncovered[rows["sentence"][covers]] = False
+        self.complaining = self._reviews_with(sentences, COMPLAINT) | self._reviews_with(mentions, COMPLAINT)
 
-        negative = mentions["flags"] & COMPLAINT > 0
-        themed = np.isin(theme_of_mention, self.listed + self._hidden())
-        complaints = self.sentences & (sentences["flags"] & COMPLAINT > 0)
-        self.uncovered = complaints & (sentences["flags"] == COMPLAINT)
-        self.uncovered[mentions["sentence"][negative & themed & (mentions["sentence"] >= 0)]] = False
-        self.requests = self.sentences & (sentences["flags"] & REQUEST > 0)
-        self.complaining = self._reviews_among(sentences["text"][complaints]) | self._reviews_among(
-            mentions["text"][self.mentions & negative]
-        )
+    def _flagged(self, rows: Array, flag: int) -> Array:
+        flagged: Array = self.texts[rows["text"]] & (rows["flags"] & flag > 0)
+        return flagged
 
-    def _distinct_hits(self) -> tuple[Array, Array, Array]:
-        """One for each theme and review, sorted by theme, with everything that the review says of it."""
-        mentions = self.reviews.collected.mentions
-        themes, reviews = self.theme_of_mention[self.mentions], self.reviews.of_text[mentions["text"][self.mentions]]
-        order = np.lexsort((reviews, themes))
-        themes, reviews, flags = themes[order], reviews[order], mentions["flags"][self.mentions][order]
-        first = np.ones(len(order), bool)
-        first[1:] = (themes[1:] != themes[:-1]) | (reviews[1:] != reviews[:-1])
-        return themes[first], reviews[first], np.bitwise_or.reduceat(flags, np.flatnonzero(first))
+    def _reviews_with(self, table: Columns, flag: int) -> Array:
+        return self.reviews.among(table.select(lambda rows: rows["text"][self._flagged(rows, flag)]))
 
-    def _reviews_among(self, texts: Array) -> Array:
-        among = np.zeros(self.reviews.count, bool)
-        among[self.reviews.of_text[texts]] = True
-        return among
+    def _by_theme(self, table: Columns, column: str, meaning: Array) -> ByTheme:
+        """This section's rows of `table`, each with the `meaning` of its number in `column`."""
 
-    def _hidden(self) -> list[int]:
-        return [index for index, theme in enumerate(self.themes) if theme.hidden]
+        def parts(rows: Array) -> tuple[Array, Array, Array]:
+            rows = rows[self.texts[rows["text"]]]
+            return self.themes.of_term[rows["term"]], meaning[rows[column]], rows["flags"]
 
-    def _listed(self) -> list[int]:
-        sizes = np.bincount(self.hit_theme, minlength=len(self.themes))
-        ranked = [
-            t for t in sorted(range(len(sizes)), key=lambda t: (-sizes[t], self.names[t])) if not self.themes[t].hidden
-        ]
-        found = [t for t in ranked if sizes[t]]
-        self.unlisted = sum(self.themes[t].kind != TOPIC for t in found[MOST_THEMES:])
-        shown = set(found[:MOST_THEMES])
-        return [
-            t
-            for t in ranked
-            if t in shown or self.themes[t].kind == TOPIC or (self.themes[t].kind == OVERALL and sizes[t])
-        ]
+        return ByTheme(table, parts)
+
+    def _listed(self) -> tuple[list[int], int]:
+        """The themes to show, largest first, and how many others were mentioned."""
+        sizes = self._mentioned.distinct_values(len(self.themes))
+        sizes[self.themes.are(HIDE)] = 0
+
+        def rank(theme: int) -> tuple[int, str]:
+            return -sizes[theme], self.themes.name(theme)
+
+        fewest = np.sort(sizes[sizes > 0])[-MOST_THEMES:].min(initial=self.reviews.count + 1)
+        shown = self.themes.are(TOPIC) | (self.themes.are(OVERALL) & (sizes > 0))
+        shown[heapq.nsmallest(MOST_THEMES, np.flatnonzero(sizes >= fewest).tolist(), rank)] = True
+        unlisted = np.count_nonzero(self.themes.are(FEATURE) & (sizes > 0) & ~shown)
+        return sorted(np.flatnonzero(shown).tolist(), key=rank), int(unlisted)
 
     def _hits(self, theme: int) -> tuple[Array, Array]:
-        """(reviews, flags)"""
-        start, stop = np.searchsorted(self.hit_theme, np.array([theme, theme + 1], self.hit_theme.dtype))
-        return self.hit_review[start:stop], self.hit_flags[start:stop]
+        """The reviews that mention a theme, and the flags of everything that each says of it."""
+        reviews, flags = self._mentioned[theme]
+        firsts = np.flatnonzero(np.diff(reviews, prepend=-1))
+        return reviews[firsts], np.bitwise_or.reduceat(flags, firsts)
 
     def figures(self) -> dict[str, Any]:
-        rows = [self._theme(theme) for theme in self.listed]
+        rows = self._theme_rows()
         themes = [row for row in rows if row["kind"] != OVERALL]
         distinct = without_repeats(themes)
         strengths, problems = headlines(distinct)
-        sentences = self.reviews.collected.sentences["text"]
-        uncovered, asking = (
-            int(self._reviews_among(sentences[kind]).sum()) for kind in (self.uncovered, self.requests)
-        )
+        sentences = self.reviews.collected.sentences
+        uncovered = int(self.reviews.among(sentences["text"][self.uncovered]).sum())
+        asking = int(self._reviews_with(sentences, REQUEST).sum())
         wanted = sorted((row for row in distinct if row["requests"] > 1), key=lambda row: -row["requests"])[:MOST_SHOWN]
         complaining = int(self.complaining.sum())
         by_complaints = sorted((row for row in distinct if row["complaints"]), key=lambda row: -row["complaints"])
@@ -119,36 +112,31 @@ class Section:
         complainers: Array = reviews[flags & COMPLAINT > 0]
         return complainers
 
-    def _theme(self, theme: int) -> dict[str, Any]:
+    def _theme_rows(self) -> list[dict[str, Any]]:
+        opinions = self._by_theme(self.reviews.collected.opinions, "words", self._same_words)
+        return [self._theme(theme, *opinions[theme]) for theme in self.listed]
+
+    def _theme(self, theme: int, words: Array, word_flags: Array) -> dict[str, Any]:
         flags = self._hits(theme)[1]
         return {
             "id": theme,
             "name": self.names[theme],
-            "kind": self.themes[theme].kind,
+            "kind": self.themes.kind(theme),
             **_split(flags),
             "share": share(len(flags), self.tally["analysed"]),
-            "members": [
-                {"term": term, "mentions": count} for term, count in self.themes[theme].members.most_common(30)
-            ],
-            "opinions": self._opinion_words(theme),
+            "members": [{"term": term, "mentions": n} for term, n in self.themes.members(theme).most_common(30)],
+            "opinions": {
+                side: self._commonest(words[word_flags & flag > 0])
+                for side, flag in (("positive", PRAISE), ("negative", COMPLAINT))
+            },
         }
 
-    def _opinion_words(self, theme: int) -> dict[str, list[dict[str, Any]]]:
-        collected = self.reviews.collected
-        of_mention = collected.opinions["mention"]
-        if self.themes[theme].kind == TOPIC:  # a topic borrows the words of the terms in its sentences that agree
-            said = collected.mentions["sentence"].astype(np.int64) * 16 + collected.mentions["flags"]
-            here = np.isin(said[of_mention], said[self.mentions & (self.theme_of_mention == theme)])
-        else:
-            here = (self.theme_of_mention[of_mention] == theme) & self.mentions[of_mention]
-        flags, used = collected.mentions["flags"][of_mention[here]], collected.opinions["words"][here]
-        return {
-            side: [
-                {"words": self._words[word], "mentions": count}
-                for word, count in Counter(used[flags & flag > 0].tolist()).most_common(5)
-            ]
-            for side, flag in (("positive", PRAISE), ("negative", COMPLAINT))
-        }
+    def _commonest(self, words: Array) -> list[dict[str, Any]]:
+        words, counts = np.unique(words, return_counts=True)
+        return [
+            {"words": self.reviews.collected.opinion_words[words[index]], "mentions": int(counts[index])}
+            for index in np.argsort(-counts, kind="stable")[:5]
+        ]
 
     def _ratings(self, complainers: dict[int, Array]) -> dict[str, Any] | None:
         if self.reviews.ratings is None:

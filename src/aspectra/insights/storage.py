@@ -1,37 +1,77 @@
-"""Compact stores for what a long run remembers."""
+"""Compact stores for what a long run remembers, so that its memory stays flat."""
 
 import weakref
-from collections.abc import Hashable
-from functools import cached_property
+from array import array
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from struct import Struct
 from tempfile import SpooledTemporaryFile
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Key = TypeVar("Key", bound=Hashable)
+Array = NDArray[Any]
 
-IN_MEMORY = 1 << 20  # bytes
-BLOCK = 50_000  # rows read back at once
+IN_MEMORY = 1 << 18  # bytes
+BLOCK = 20_000  # rows read back at once
+RECOGNISED = 10_000  # strings
 
 
-class Numbering(Generic[Key], dict[Key, int]):
+class Numbering(dict[str, int]):
     """Gives each distinct value a small number."""
 
-    def __missing__(self, key: Key) -> int:
+    def __missing__(self, key: str) -> int:
         self[key] = len(self)
         return self[key]
 
 
+class Strings:
+    """A list of strings packed end to end, in a tenth of the room that a `Numbering` takes."""
+
+    def __init__(self, strings: Iterable[str] = ()) -> None:
+        self._packed, self._ends = bytearray(), array("q", [0])
+        self._recent: dict[str, int] = {}
+        for string in strings:
+            self._append(string)
+
+    def number(self, string: str) -> int:
+        """Where the list holds `string`. Only recent strings are recognised, so one may be held several times."""
+        if (number := self._recent.get(string)) is None:
+            if len(self._recent) == RECOGNISED:
+                self._recent.clear()
+            number = self._recent[string] = len(self)
+            self._append(string)
+        return number
+
+    def _append(self, string: str) -> None:
+        self._packed += string.encode("utf-8", "surrogatepass")
+        self._ends.append(len(self._packed))
+
+    def __len__(self) -> int:
+        return len(self._ends) - 1
+
+    def __getitem__(self, number: int) -> str:
+        return self._packed[self._ends[number] : self._ends[number + 1]].decode("utf-8", "surrogatepass")
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(len(self)))
+
+
+def first_equal(values: Iterable[Hashable]) -> Array:
+    """For each value, the index of the first that equals it. Only their 64-bit hashes are kept."""
+    _, firsts, kinds = np.unique(np.fromiter(map(hash, values), np.int64), return_index=True, return_inverse=True)
+    indices: Array = firsts.astype(np.int32)[kinds]
+    return indices
+
+
 class Columns:
-    """Rows of whole numbers, all added before any is read. They wait on disk, so that a run's memory stays flat."""
+    """Rows of whole numbers, all added before any is read. They stay on disk, and are read a block at a time."""
 
     def __init__(self, **type_codes: str) -> None:
         self._type = np.dtype(list(type_codes.items()))
         self._pack = Struct("=" + "".join(type_codes.values())).pack
         self._file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
-        self._close = weakref.finalize(self, self._file.close)
+        weakref.finalize(self, self._file.close)
         self._count = 0
 
     def add(self, *values: int) -> None:
@@ -41,16 +81,52 @@ class Columns:
     def __len__(self) -> int:
         return self._count
 
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        return self._columns[name]
-
-    @cached_property
-    def _columns(self) -> dict[str, NDArray[Any]]:
-        columns = {name: np.empty(self._count, self._type[name]) for name in self._type.names or ()}
-        self._file.seek(0)
+    def blocks(self) -> Iterator[Array]:
+        """The rows in order, as arrays with named fields."""
         for start in range(0, self._count, BLOCK):
-            rows = np.frombuffer(self._file.read(BLOCK * self._type.itemsize), self._type)
-            for name, column in columns.items():
-                column[start : start + BLOCK] = rows[name]
-        self._close()
-        return columns
+            self._file.seek(start * self._type.itemsize)
+            yield np.frombuffer(self._file.read(BLOCK * self._type.itemsize), self._type)
+
+    def select(self, derive: Callable[[Array], Array] = lambda rows: rows) -> Array:
+        """What `derive` makes of each block, end to end."""
+        joined = bytearray()  # grows in place, where joining a list of blocks would hold everything twice
+        for rows in self.blocks():
+            joined += derive(rows).tobytes()
+        return np.frombuffer(joined, derive(np.empty(0, self._type)).dtype)
+
+    def __getitem__(self, name: str) -> Array:
+        return self.select(lambda rows: rows[name])
+
+
+class ByTheme:
+    """A value and its flags for each row, packed with the row's theme and sorted, so that a theme's are one slice."""
+
+    _FLAG_BITS, _THEME_SHIFT = 4, 36
+
+    def __init__(self, table: Columns, derive: Callable[[Array], tuple[Array, Array, Array]]) -> None:
+        """`derive` makes (themes, values, flags) of a block."""
+
+        def packed(rows: Array) -> Array:
+            themes, values, flags = (part.astype(np.int64) for part in derive(rows))
+            entries: Array = themes << self._THEME_SHIFT | values << self._FLAG_BITS | flags
+            return entries
+
+        self._entries = table.select(packed)
+        self._entries.sort()
+
+    def __getitem__(self, theme: int) -> tuple[Array, Array]:
+        """(values in order, their flags)"""
+        start, stop = self._starts(np.array([theme, theme + 1]))
+        return np.divmod(self._entries[start:stop] - (theme << self._THEME_SHIFT), 1 << self._FLAG_BITS)
+
+    def distinct_values(self, themes: int) -> Array:
+        """How many each theme has."""
+        counts = np.diff(self._starts(np.arange(themes + 1)))
+        for start in range(0, len(self._entries), BLOCK):
+            entries = self._entries[start : start + BLOCK + 1]
+            repeats = entries[1:][np.diff(entries >> self._FLAG_BITS) == 0]
+            np.subtract.at(counts, repeats >> self._THEME_SHIFT, 1)
+        return counts
+
+    def _starts(self, themes: Array) -> Array:
+        return np.searchsorted(self._entries, themes.astype(np.int64) << self._THEME_SHIFT)

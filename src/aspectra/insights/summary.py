@@ -11,7 +11,8 @@ from aspectra.insights.collector import TOPIC, Collector, asks_for_faults
 from aspectra.insights.reviews import OK, Reviews
 from aspectra.insights.section import Section
 from aspectra.insights.statistics import holm
-from aspectra.insights.themes import group_terms
+from aspectra.insights.storage import Array, first_equal
+from aspectra.insights.themes import Themes
 
 FORMAT = 1
 MOST_QUESTIONS = 40
@@ -21,18 +22,15 @@ class Summary:
     def __init__(self, collected: Collector) -> None:
         self.collected, self.options = collected, collected.options
         self.reviews = reviews = Reviews(collected)
-        for name in collected.topics_asked:  # a topic that nobody mentions is an answer too
-            collected.terms[TOPIC, name]
-        terms = collected.mentions["term"]
-        counts = np.bincount(terms[reviews.status[collected.mentions["text"]] == OK], minlength=len(collected.terms))
-        self.themes, theme_of_term = group_terms(list(collected.terms), counts.tolist(), self.options.themes)
-        self.theme_of_mention = np.array(theme_of_term, np.int32)[terms]
+        self.themes = Themes(collected, self._term_counts())
         self.watched = self._watched()
         everything = np.ones(len(collected.texts), bool)
         parts: dict[str | None, Any] = {None: everything}
         if self._by_question():
-            parts = {name: collected.texts["question"] == index for name, index in collected.questions.items()}
-        self.sections = [Section(reviews, self.themes, self.theme_of_mention, texts) for texts in parts.values()]
+            questions = collected.texts["question"]
+            parts = {name: questions == index for name, index in collected.questions.items()}
+        self.same_words = first_equal(collected.opinion_words)
+        self.sections = [Section(reviews, self.themes, self.same_words, texts) for texts in parts.values()]
         sections = [{"question": name} | section.figures() for name, section in zip(parts, self.sections, strict=True)]
         self._judge_changes(sections)
         sources = [PurePath(source).name for source in collected.sources]
@@ -47,6 +45,14 @@ class Summary:
             "sections": sections,
         }
 
+    def _term_counts(self) -> Array:
+        for name in self.collected.topics_asked:  # a topic that nobody mentions is an answer too
+            self.collected.term_number(TOPIC, name)
+        counts = np.zeros(len(self.collected.terms), np.int32)
+        for rows in self.collected.mentions.blocks():
+            np.add.at(counts, rows["term"][self.reviews.status[rows["text"]] == OK], 1)
+        return counts
+
     def _by_question(self) -> bool:
         """Asked for, or several text columns that are plainly a survey's questions rather than a title and a body."""
         questions = list(self.collected.questions)
@@ -59,10 +65,9 @@ class Summary:
 
     def _watched(self) -> list[int]:
         topics = {
-            name.casefold(): i
-            for i, theme in enumerate(self.themes)
-            if theme.kind == TOPIC
-            for name in (theme.name, *theme.members)
+            name.casefold(): theme
+            for theme in np.flatnonzero(self.themes.are(TOPIC)).tolist()
+            for name in (self.themes.name(theme), *self.themes.members(theme))
         }
         if missing := [name for name in self.options.watch if name.casefold() not in topics]:
             asked = listed(list(self.collected.topics_asked))

@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aspectra.insights.statistics import fisher_exact, share
+from aspectra.insights.storage import Array
 
-Array = NDArray[Any]
 ANY_COMPLAINT = -1  # stands in for a theme's id
 FEWEST_REVIEWS = 20  # on each side of a comparison
 FEWEST_COMPLAINTS = 8  # on both sides together
@@ -16,7 +15,7 @@ TOO_FEW = "too few to tell"
 
 
 def trend(
-    labels: Sequence[str], period: Array, complainers: Mapping[int, Array], names: Sequence[str]
+    labels: Sequence[str], period: Array, complainers: Mapping[int, Array], names: Mapping[int, str]
 ) -> dict[str, Any]:
     """`period` is each review's index into `labels`, or -1 if it is not counted.
 
