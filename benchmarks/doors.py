@@ -1,17 +1,14 @@
 """The library, the command, the service and Spark on the same texts."""
 
-import http.client
-import json
+import asyncio
 import os
 import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
@@ -19,8 +16,9 @@ import typer
 
 import aspectra
 from aspectra.runtime.session import available_cores
+from benchmarks.client import connection
 from benchmarks.inputs import texts, write_texts
-from benchmarks.processes import run_command, serving
+from benchmarks.processes import peak_megabytes, run_command, serving
 
 # Takes texts, and gives the seconds for them and a remark.
 Door = Callable[[list[str]], tuple[float, str]]
@@ -51,26 +49,20 @@ def command(scratch: Path) -> Iterator[Door]:
 
 @contextmanager
 def service(_: Path, request_texts: int = REQUEST_TEXTS, clients: int = CLIENTS) -> Iterator[Door]:
-    local = threading.local()
-    with serving() as (port, _), ThreadPoolExecutor(clients) as pool:
+    async def client(requests: Iterator[list[str]]) -> None:
+        async with connection(port) as post:
+            for reviews in requests:
+                if (status := (await post(reviews))[0]) != 200:
+                    raise SystemExit(f"The service answered {status}.")
 
-        def post(body: bytes) -> None:
-            if time.monotonic() - getattr(local, "used", -60) > 4:  # the server closes idle connections
-                local.connection = http.client.HTTPConnection("127.0.0.1", port)
-            local.connection.request("POST", "/analyze", body, {"Content-Type": "application/json"})
-            response = local.connection.getresponse()
-            if not response.read() or response.status != 200:
-                raise SystemExit(f"The service answered {response.status}.")
-            local.used = time.monotonic()
+    async def send(reviews: list[str]) -> tuple[float, str]:
+        requests = (reviews[start : start + request_texts] for start in range(0, len(reviews), request_texts))
+        started = time.perf_counter()
+        await asyncio.gather(*(client(requests) for _ in range(min(clients, len(reviews)))))
+        return time.perf_counter() - started, f"{peak_megabytes(process):.0f} MB"
 
-        def run(reviews: list[str]) -> tuple[float, str]:
-            starts = range(0, len(reviews), request_texts)
-            bodies = [json.dumps({"texts": reviews[start : start + request_texts]}).encode() for start in starts]
-            started = time.perf_counter()
-            list(pool.map(post, bodies))
-            return time.perf_counter() - started, f"{clients} clients, up to {request_texts} texts a request"
-
-        yield run
+    with serving() as (port, process):
+        yield lambda reviews: asyncio.run(send(reviews))
 
 
 @contextmanager
@@ -99,9 +91,15 @@ DOORS = {
     "library": library,
     "command": command,
     "service": service,
-    "service-singly": lambda scratch: service(scratch, request_texts=1, clients=64),
+    "service-singly": lambda scratch: service(scratch, request_texts=1, clients=256),
     "spark": spark,
 }
+
+
+def _turn(name: str, run: Door, pool: list[str], count: int) -> tuple[float, str]:
+    repeats = 1 if count > 1 else 5 if name in ("command", "spark") else 200
+    seconds, remarks = zip(*(run(pool[start : start + count]) for start in range(repeats)), strict=True)
+    return median(seconds), remarks[0]
 
 
 def main(
@@ -109,21 +107,22 @@ def main(
     door: Annotated[list[str] | None, typer.Option(help=", ".join(DOORS))] = None,
     short: Annotated[str, typer.Option(help="Numbers of single sentences.")] = "1,1000,100000",
     long: Annotated[str, typer.Option(help="Numbers of whole reviews.")] = "1,1000,100000",
+    rounds: Annotated[int, typer.Option(min=1, help="The doors take turns, to even out a machine's drift.")] = 1,
 ) -> None:
     sizes = {kind: [int(n) for n in given.split(",") if n] for kind, given in (("short", short), ("long", long))}
     pools = {kind: texts(data, kind, max(200, *counts)) for kind, counts in sizes.items() if counts}
-    for name in door or DOORS:
-        with ExitStack() as stack:
-            run = stack.enter_context(DOORS[name](Path(stack.enter_context(TemporaryDirectory()))))
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory()))
+        doors = {name: stack.enter_context(DOORS[name](scratch)) for name in door or DOORS}
+        for run in doors.values():
             run(next(iter(pools.values()))[:200])
-            for kind, pool in pools.items():
-                for count in sizes[kind]:
-                    repeats = 1 if count > 1 else 5 if name in ("command", "spark") else 200
-                    seconds, remarks = zip(*(run(pool[start : start + count]) for start in range(repeats)), strict=True)
-                    took = median(seconds)
-                    print(
-                        f"{name}, {count:,} {kind}: {took:.4g} s, {count / took:,.0f} texts/s {remarks[0]}", flush=True
-                    )
+        for kind, pool in pools.items():
+            for count in sizes[kind]:
+                turns = [{name: _turn(name, run, pool, count) for name, run in doors.items()} for _ in range(rounds)]
+                for name in doors:
+                    took = mean(turn[name][0] for turn in turns)
+                    remark = turns[-1][name][1]
+                    print(f"{name}, {count:,} {kind}: {took:.4g} s, {count / took:,.0f} texts/s {remark}", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 import aspectra
+from benchmarks.client import connection
 from benchmarks.inputs import texts
 from benchmarks.processes import peak_megabytes, serving
 
@@ -19,13 +20,9 @@ REQUEST_TEXTS = 200
 
 async def post(port: int, reviews: list[str]) -> tuple[int, float]:
     """(status, seconds); an answer that is not the caller's own stops the benchmark."""
-    body, started = json.dumps({"texts": reviews}).encode(), time.perf_counter()
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    head = f"POST /analyze HTTP/1.0\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
-    writer.write(head.encode() + body)
-    headers, _, answer = (await reader.read()).partition(b"\r\n\r\n")
-    writer.close()
-    status = int(headers.split()[1])
+    started = time.perf_counter()
+    async with connection(port) as send:
+        status, answer = await send(reviews)
     if status == 200 and [result["text"] for result in json.loads(answer)["results"]] != reviews:
         raise SystemExit("An answer went to the wrong caller.")
     return status, time.perf_counter() - started

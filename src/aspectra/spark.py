@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,11 +12,13 @@ from zipfile import ZipFile
 from aspectra.analyzer import Analyzer, load
 from aspectra.errors import AspectraError, require_extra
 from aspectra.query import Aspects, Query, Topics
+from aspectra.results import Analysis
 from aspectra.runtime.folder import MANIFEST
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame
 
+CONVERTED_TOGETHER = 200  # results; as dicts, Spark's batch of 10,000 reviews would outweigh the model
 SCHEMA = """struct<
     status: string,
     aspects: array<struct<
@@ -53,7 +56,10 @@ def analyze(
 
     def analyze_batches(batches: Iterator[pyarrow.Array]) -> Iterator[pyarrow.Array]:
         for texts in batches:
-            yield pyarrow.array(_analyses(texts.to_pylist(), query, archive, model_hash), arrow_type)
+            analyses, pieces = _analyses(texts.to_pylist(), query, archive, model_hash), []
+            while piece := list(islice(analyses, CONVERTED_TOGETHER)):
+                pieces.append(pyarrow.array(piece, arrow_type))
+            yield pyarrow.chunked_array(pieces, arrow_type).combine_chunks()
 
     texts = functions.col(column) if isinstance(column, str) else column
     # Marked so that Spark never runs the model a second time for a filter on its result.
@@ -78,14 +84,14 @@ def _scratch() -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix="aspectra-")
 
 
-def _analyses(texts: list[str | None], query: Query, archive: str | None, model_hash: str) -> list[dict[str, Any]]:
+def _analyses(texts: list[str | None], query: Query, archive: str | None, model_hash: str) -> Iterator[dict[str, Any]]:
     from pyspark import SparkFiles, TaskContext
 
     task = TaskContext.get()
     analyzer = _worker_analyzer(archive and SparkFiles.get(archive), task.cpus() if task else 1)
     if analyzer.manifest.hash != model_hash:
         raise AspectraError("An executor has another model than the driver: install the same aspectra on all of them.")
-    return [analysis.to_dict() for analysis in analyzer.stream(texts, query)]
+    return map(Analysis.to_dict, analyzer.stream(texts, query))
 
 
 @lru_cache(maxsize=2)

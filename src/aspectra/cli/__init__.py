@@ -1,5 +1,6 @@
 """The `aspectra` command. Each command imports what it needs when it runs, so that starting is quick."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -42,7 +43,8 @@ def _aspectra(
 
 def main() -> None:
     # By default a worker waits 5 ms for its turn while results are written, and its core idles.
-    sys.setswitchinterval(0.0003)
+    sys.setswitchinterval(0.00005)
+    gc.set_threshold(10_000)  # results hold no cycles, and the default looks for some every few texts
     try:
         app()
     except AspectraError as error:

@@ -38,8 +38,9 @@ def serve(
         )
     given = {"body_bytes": max_body, "texts": max_texts, "queued_characters": max_queue}
     limits = Limits(**{name: value for name, value in given.items() if value})
+    app = create_app(load(model, threads=threads), limits, api_key)
     # The access log would hold any review that a caller put into a URL.
-    uvicorn.run(create_app(load(model, threads=threads), limits, api_key), host=host, port=port, access_log=False)
+    uvicorn.run(app, host=host, port=port, access_log=False)
 
 
 def _is_loopback(host: str) -> bool:

@@ -5,6 +5,7 @@ import json
 import shutil
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -51,7 +52,7 @@ class Manifest:
     files: dict[str, str] = field(default_factory=dict)  # name -> SHA-256
     format: int = FORMAT
 
-    @property
+    @cached_property
     def hash(self) -> str:
         """Changes with anything that can change an answer."""
         deciding = [self.files, self.outputs, self.languages, asdict(self.thresholds)]

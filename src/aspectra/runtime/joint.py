@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from aspectra.runtime.session import open_session
 from aspectra.runtime.tokens import windows
 
 BATCH_TOKENS = 256  # larger batches fall out of the processor's cache
+RUNS_TOGETHER = 16  # decoding between every two runs would find its own code out of that cache each time
 
 
 def read_tokenizer(folder: Path) -> Tokenizer:
@@ -48,8 +50,10 @@ class JointModel:
         vectors = np.array([self._phrase_vector(p) for phrases in topics for p in phrases]) if topics else None
         split = [list(windows(self._tokenizer, passage.text)) for passage in passages]
         evidence: dict[int, Evidence] = {}
-        for indices, output in run_by_length(self._session, [window.ids for parts in split for window in parts]):
-            evidence.update(zip(indices, self._decoder.evidence(output, vectors), strict=True))
+        runs = run_by_length(self._session, [window.ids for parts in split for window in parts])
+        while finished := list(islice(runs, RUNS_TOGETHER)):
+            for indices, output in finished:
+                evidence.update(zip(indices, self._decoder.evidence(output, vectors), strict=True))
         in_order = (evidence[index] for index in range(len(evidence)))
         return [
             self._decoder.reading(passage, list(zip(parts, in_order, strict=False)), topic_of)

@@ -58,8 +58,16 @@ def create_app(analyzer: Analyzer, limits: Limits | None = None, api_key: str | 
         yield
         batcher.close()
 
-    # FastAPI's own documentation pages load scripts from the internet.
-    app = FastAPI(title="aspectra", version=version("aspectra"), docs_url=None, redoc_url=None, lifespan=lifespan)
+    app = FastAPI(
+        title="aspectra",
+        version=version("aspectra"),
+        lifespan=lifespan,
+        # FastAPI's own documentation pages load scripts from the internet.
+        docs_url=None,
+        redoc_url=None,
+        # Its traces hold URLs and error messages, and variables meant for other programs can send them out.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
     app.add_middleware(Guard, limits, api_key, lambda status, took: seconds.labels(status).observe(took))
 
     @app.exception_handler(AspectraError)

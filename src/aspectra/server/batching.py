@@ -55,7 +55,8 @@ class Batcher:
             if texts:
                 self.queued += request.cost
                 self._waiting.append(request)
-                self._changed.notify()
+                if self._has_worker(request):
+                    self._changed.notify()
             else:
                 request.answer.set_result([])
         return request.answer
@@ -86,7 +87,10 @@ class Batcher:
                 self._changed.notify()
 
     def _ready(self) -> _Request | None:
-        return next((r for r in self._waiting if self._running[r.next_is_long] < self._analyzer.threads), None)
+        return next(filter(self._has_worker, self._waiting), None)
+
+    def _has_worker(self, request: _Request) -> bool:
+        return self._running[request.next_is_long] < self._analyzer.threads
 
     def _take(self, first: _Request) -> list[tuple[_Request, int]]:
         """One text at a time from each request with the same options. Those served go to the back of the queue."""
