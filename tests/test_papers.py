@@ -17,6 +17,7 @@ from aspectra.papers.cases import Case, read_dataset
 from aspectra.papers.catalogue import ARCHITECTURES, default_settings
 from aspectra.papers.claims import verdicts
 from aspectra.papers.download import download_sets
+from aspectra.papers.experiments import Experiment
 from aspectra.papers.learner import Learner
 from aspectra.papers.published import DATASETS, MODELS, SWEEP
 from aspectra.papers.sa_lstm import SelfAttention
@@ -216,6 +217,29 @@ def test_reproduce_on_a_researchers_own_files_resumes(command, tmp_path):
     assert [(run["model"], run["seed"]) for run in runs] == [("svm", 0), ("lstm", 0), ("svm", 1), ("lstm", 1)]
     answers = json_lines(next(tmp_path.glob("work/predictions/lstm-own-1-*")).read_text())
     assert 100 * np.mean([a["gold"] == a["predicted"] for a in answers]) == pytest.approx(runs[-1]["test_accuracy"])
+
+
+def test_a_run_is_done_again_when_a_file_in_the_data_folder_changes(tmp_path):
+    def write(split, **polarities):
+        sentences = (
+            f'<sentence><text>soup {word} {n}</text><aspectTerms><aspectTerm term="soup" polarity="{polarity}" '
+            'from="0" to="4"/></aspectTerms></sentence>'
+            for word, polarity in polarities.items()
+            for n in range(20)
+        )
+        (folder / f"restaurants_{split}.xml").write_text(f"<sentences>{''.join(sentences)}</sentences>")
+
+    def accuracy():
+        (run,) = Experiment("sa-lstm", tmp_path / "work", tmp_path, ["svm"], ["rest14"], seeds=1).runs(said.append)
+        return run["test_accuracy"]
+
+    (folder := tmp_path / "semeval/2014").mkdir(parents=True)
+    said = []
+    for split in ("train", "test"):
+        write(split, good="positive", bad="negative")
+    assert accuracy() == accuracy() == 100 and len(said) == 1
+    write("test", good="negative", bad="negative")
+    assert accuracy() == 50
 
 
 def test_a_claim_must_beat_seed_noise():

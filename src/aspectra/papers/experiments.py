@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -16,7 +16,7 @@ from aspectra.labelled.metrics import Judged, polarity_scores
 from aspectra.labelled.reading import read_labelled
 from aspectra.papers import svm
 from aspectra.papers.base import Settings
-from aspectra.papers.cases import Case, cases_of, read_dataset, read_documents
+from aspectra.papers.cases import DATASET_FILES, Case, cases_of, read_dataset, read_documents
 from aspectra.papers.catalogue import default_settings
 from aspectra.papers.learner import Learner
 from aspectra.papers.published import CASE_STUDIES, DATASETS, MODELS, SWEEP
@@ -73,29 +73,47 @@ class Experiment:
                 for seed in range(1 if model in SWEEP else self.seeds):
                     yield self._recorded(model, dataset, seed, say)
 
+    @property
+    def _results(self) -> Path:
+        return self.work / ("development.jsonl" if self.development_only else "papers.jsonl")
+
+    @cached_property
+    def _done(self) -> dict[str, Run]:
+        return {run["id"]: run for run in _finished(self._results)}
+
+    @cached_property
+    def _trials(self) -> "Experiment":
+        return replace(self, development_only=True)
+
     def _recorded(self, model: str, dataset: str, seed: int, say: Callable[[str], None]) -> Run:
         settings = None if model == "svm" else _overridden(default_settings(model, dataset), self.overrides)
         run: Run = {"paper": self.paper, "model": model, "dataset": dataset, "seed": seed}
         run["settings"] = asdict(settings) if settings else {"parser": svm.has_parser()}
-        run["id"] = self._identity(run)
-        results = self.work / ("development.jsonl" if self.development_only else "papers.jsonl")
-        if done := next((other for other in _finished(results) if other["id"] == run["id"]), None):
+        run["id"] = self._identity(dataset, run)
+        if done := self._done.get(run["id"]):
             return done
         if settings and not self.development_only:
             # One run on the development split says how long every seed trains on all the data.
-            trial = replace(self, development_only=True)._recorded(model, dataset, 0, say)
+            trial = self._trials._recorded(model, dataset, 0, say)
             run |= {name: trial[name] for name in ("epoch", "development_accuracy")}
             settings = replace(settings, epochs=run["epoch"])
         run |= self._run(run, settings, say)
-        with results.open("a", encoding="utf-8") as file:
+        with self._results.open("a", encoding="utf-8") as file:
             file.write(json.dumps(run) + "\n")
+        self._done[run["id"]] = run
         say(f"{model} on {dataset}{' (development)' * self.development_only}, seed {seed}: {accuracy_of(run)}")
         return run
 
-    def _identity(self, *choices: Any) -> str:
-        files = (self.train, self.dev, self.test, self.vectors, self.domain_vectors, self.documents)
-        described = json.dumps([*choices, [path and _digest(path) for path in files]])
-        return hashlib.sha256(described.encode()).hexdigest()[:12]
+    def _identity(self, dataset: str, choices: Run) -> str:
+        """Changes with the choices and with any file that a run on `dataset` may read."""
+        files = [self.train, self.dev, self.test, self._general_vectors, self.domain_vectors, self.documents]
+        if self.data and dataset != OWN:
+            files += [self.data / DATASET_FILES[dataset].format(split) for split in ("train", "test")]
+        return _name_for(choices, [*files, *self._corpus(dataset, None)])
+
+    @property
+    def _general_vectors(self) -> Path | None:
+        return self.vectors or (min(self.data.glob("vectors/*"), default=None) if self.data else None)
 
     def _run(self, run: Run, settings: Settings | None, say: Callable[[str], None]) -> Run:
         started, dataset = time.monotonic(), run["dataset"]
@@ -113,7 +131,9 @@ class Experiment:
             documents = documents_for(settings, corpus)
             learner = self._learner(run, settings, [*everything, *documents], say)
             # As in He et al., the network is pretrained once and every seed starts from it.
-            pretraining = Checkpoint(self.work / f"{dataset}-pretrained.safetensors", self._identity(run["settings"]))
+            pretraining = Checkpoint(
+                self.work / f"{dataset}-pretrained.safetensors", self._identity(dataset, run["settings"])
+            )
             figures["epoch"] = learner.learn(
                 training, development if self.development_only else [], documents, pretraining=pretraining
             )
@@ -123,9 +143,8 @@ class Experiment:
         return figures | {"seconds": round(time.monotonic() - started)}
 
     def _learner(self, run: Run, settings: Settings, cases: Sequence[Case], say: Callable[[str], None]) -> Learner:
-        general = self.vectors or next(iter(sorted(self.data.glob("vectors/*")) if self.data else ()), None)
         domain = self._domain_vectors(run["dataset"], say) if settings.domain else None
-        vectors = vectors_for(settings, general, domain, {word for case in cases for word in case.words})
+        vectors = vectors_for(settings, self._general_vectors, domain, {word for case in cases for word in case.words})
         return Learner(run["model"], settings, vectors, cases, run["seed"]).to(choose_device(self.device))
 
     def _corpus(self, dataset: str, given: Path | None) -> list[Path]:
@@ -135,7 +154,7 @@ class Experiment:
     def _domain_vectors(self, dataset: str, say: Callable[[str], None]) -> Path | None:
         if self.domain_vectors or not (corpus := self._corpus(dataset, None)):
             return self.domain_vectors
-        path = self.work / f"{corpus[0].name.split('_')[0]}-vectors.txt"
+        path = self.work / f"{corpus[0].name.split('_')[0]}-vectors-{_name_for({}, corpus)}.txt"
         if not path.exists():
             say(f"Training {path}")
             train_vectors(corpus, ReadOptions(), path)
@@ -169,7 +188,15 @@ def _finished(results: Path) -> list[Run]:
     return [json.loads(line) for line in whole.splitlines()]
 
 
-_digest = cache(file_checksum)  # GloVe is 5 GB, and every run names it
+def _name_for(choices: Run, files: Sequence[Path | None]) -> str:
+    # A missing file is left for its reader to report.
+    contents = [_digest(path, path.stat().st_mtime_ns) if path and path.is_file() else None for path in files]
+    return hashlib.sha256(json.dumps([choices, contents]).encode()).hexdigest()[:12]
+
+
+@cache  # GloVe is 5 GB, and every run names it
+def _digest(path: Path, _modified: int) -> str:
+    return file_checksum(path)
 
 
 def _answers(cases: Sequence[Case], predictions: Sequence[Sequence[int]]) -> Iterator[dict[str, Any]]:
