@@ -8,7 +8,6 @@ from typing import Annotated
 import torch
 import typer
 from torch import Tensor, nn
-from torch.nn.functional import gelu
 
 from aspectra.runtime import channels
 from aspectra.training.batches import TargetBatch, batches_by_length
@@ -41,7 +40,7 @@ class WithIdea(JointNetwork):
 
     def forward(self, ids: Tensor, real: Tensor) -> Tensor:
         states = self.encoder(ids, real)
-        output = self.output(states + gelu(self.hidden(states))).float()
+        output = self.read(states)
         distance = (positions(real)[0][:, None] - positions(real)[0]).abs()
         if self.idea == "gates":  # MIAD's eq. 5-7, over the first tokens of the other terms that the network finds
             found = output[..., channels.TAGS].softmax(-1)[:, None, :, channels.BEGIN].detach()

@@ -1,9 +1,12 @@
 """The stages of a build. Each keeps its result in the work folder, and is skipped if that is there."""
 
 import json
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
 
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
@@ -23,13 +26,24 @@ from recipes.teacher import trained_teacher
 from recipes.topic_layer import refit_topics
 
 
-def pool_of(plan: Plan) -> Pool:
-    if not (path := plan.work / "pool.json").exists():
-        plan.work.mkdir(parents=True, exist_ok=True)
+def _kept(path: Path, make: Callable[[], Any]) -> Any:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as scratch:
-            scratch.write_text(json.dumps(build_pool(plan.data, read_gold(plan.data))))
-    sentences, rated = json.loads(path.read_bytes())
+            scratch.write_text(json.dumps(make()))
+    return json.loads(path.read_bytes())
+
+
+def pool_of(plan: Plan) -> Pool:
+    sentences, rated = _kept(plan.work / "pool.json", lambda: build_pool(plan.data, read_gold(plan.data)))
     return Pool(sentences[: plan.sentences], rated)
+
+
+def vocabulary_of(plan: Plan, pool: Pool) -> dict[str, int]:
+    """The lessons number their words by it, so the teachers and the student must have the same one."""
+    return _kept(
+        plan.work / "vocabulary.json", lambda: common_words([text for _, text in pool.sentences], read_gold(plan.data))
+    )
 
 
 def teach(plan: Plan, seed: int) -> None:
@@ -43,7 +57,7 @@ def teach(plan: Plan, seed: int) -> None:
     teacher, tokenizer = trained_teacher(plan, gold + rated, seed)
     accuracy = polarity_accuracy(lambda ids, real: likeliest_polarity(teacher(ids, real), real), tokenizer, gold)
     print(f"Teacher {seed}, polarity accuracy on development data: {accuracy}", flush=True)
-    vocabulary = common_words([text for _, text in pool.sentences], gold)
+    vocabulary = vocabulary_of(plan, pool)
     similarity = ThemeSimilarity(SentenceEncoder(plan.similarity), vocabulary, gold)
     Labeller(plan, (teacher, tokenizer), new_student(plan.student)[1], similarity, vocabulary).write(missing)
 
@@ -65,11 +79,10 @@ def _refit_topics(plan: Plan, network: JointNetwork, tokenizer: Tokenizer) -> No
 
 def _teach_student(plan: Plan, network: JointNetwork, tokenizer: Tokenizer) -> None:
     pool, device = pool_of(plan), choose_device()
+    vocabulary = list(vocabulary_of(plan, pool))
     # One teacher's small batches leave most of a GPU idle.
     with ProcessPoolExecutor(plan.teachers if device.type == "cuda" else 1, get_context("spawn")) as processes:
         taught = processes.map(partial(teach, plan), range(plan.teachers))
-        gold = read_gold(plan.data)
-        vocabulary = list(common_words([text for _, text in pool.sentences], gold))
         word_vectors = SentenceEncoder(plan.similarity).words(vocabulary)
         list(taught)
     lessons = [lesson for path in shards(plan, pool.sentences) for lesson in read_lessons(path, device)]

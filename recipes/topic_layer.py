@@ -62,7 +62,7 @@ def refit_topics(
 @torch.no_grad()
 def _features(network: JointNetwork, ids: Tensor, real: Tensor) -> Tensor:
     with fast_arithmetic(ids.device):
-        return network.features(ids, real).float()
+        return network.features(network.encoder(ids, real)).float()
 
 
 @torch.no_grad()

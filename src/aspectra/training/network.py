@@ -17,10 +17,13 @@ class JointNetwork(nn.Module):
 
     def forward(self, ids: Tensor, real: Tensor) -> Tensor:
         """ids [batch, tokens], real [batch, tokens] (false at padding) -> [batch, tokens, width]"""
-        output: Tensor = self.output(self.features(ids, real))
+        return self.read(self.encoder(ids, real))
+
+    def read(self, states: Tensor) -> Tensor:
+        """The encoder's states -> [batch, tokens, width]"""
+        output: Tensor = self.output(self.features(states))
         return output.float()
 
-    def features(self, ids: Tensor, real: Tensor) -> Tensor:
-        """What the last layer reads: [batch, tokens, the encoder's width]"""
-        states: Tensor = self.encoder(ids, real)
+    def features(self, states: Tensor) -> Tensor:
+        """The encoder's states -> what the last layer reads, of the same shape"""
         return states + functional.gelu(self.hidden(states))
