@@ -3,6 +3,7 @@ import random
 import shutil
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 
@@ -239,3 +240,11 @@ def test_frames():
 def test_a_term_is_judged_as_a_whole(chances, terms):
     special = [(0, 1, 0)]
     assert likely_terms(np.log(np.array([special + chances + special]) + 1e-9), -0.6) == [terms]
+
+
+def test_a_dropped_model_is_freed_at_once():
+    analyzer = aspectra.load()
+    analyzer.analyze("Great pizza.", topics=["food"])
+    model = weakref.ref(analyzer._model)
+    del analyzer
+    assert model() is None

@@ -59,7 +59,7 @@ def analyze(
     asked = listed + [TopicQuery(name) for name in [*(topic or ()), *reporting.watch] if name.casefold() not in known]
     kept = keep_columns and [name for names in keep_columns for name in names.split(",") if name.strip()]
     analyzer = load(model, threads=threads)
-    Run(
+    run = Run(
         analyzer,
         analyzer.query(aspect or None, asked),
         text if text is not None else files or [STDIN],
@@ -68,4 +68,6 @@ def analyze(
         None if output == STDIN else output,
         report,
         quiet,
-    ).go()
+    )
+    del analyzer  # so that the run can free it
+    run.go()

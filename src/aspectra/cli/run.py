@@ -60,6 +60,7 @@ class Run:
             for record in self._records(journal, total):
                 if collected:
                     collected.add(record)
+            del self.analyzer  # the summary takes the model's place in memory
             summary = self._summary(collected) if collected else None
             if journal:
                 self._write_outputs(journal, summary)

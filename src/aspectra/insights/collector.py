@@ -136,7 +136,7 @@ class Collector:
                 if are_topics:  # a topic borrows the words of the terms in its sentence that agree with it
                     term, words = self.term_number(TOPIC, mention["name"]), said[at, flags]
                 else:
-                    term = self.term_number(OVERALL if mention["overall"] else FEATURE, mention["term"])
+                    term = self.term_number(OVERALL if mention["overall"] else FEATURE, mention["term"].lower())
                     words = [self.opinion_words.number(o["text"].lower()) for o in mention.get("opinions", ())]
                     said[at, flags] += words
                 for word in words:

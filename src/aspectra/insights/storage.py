@@ -3,6 +3,7 @@
 import weakref
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import lru_cache
 from struct import Struct
 from tempfile import SpooledTemporaryFile
 from typing import Any
@@ -30,22 +31,15 @@ class Strings:
 
     def __init__(self, strings: Iterable[str] = ()) -> None:
         self._packed, self._ends = bytearray(), array("q", [0])
-        self._recent: dict[str, int] = {}
+        # Where the list holds a string. Only recent ones are recognised, so one may be held several times.
+        self.number = lru_cache(RECOGNISED)(self._append)
         for string in strings:
             self._append(string)
 
-    def number(self, string: str) -> int:
-        """Where the list holds `string`. Only recent strings are recognised, so one may be held several times."""
-        if (number := self._recent.get(string)) is None:
-            if len(self._recent) == RECOGNISED:
-                self._recent.clear()
-            number = self._recent[string] = len(self)
-            self._append(string)
-        return number
-
-    def _append(self, string: str) -> None:
+    def _append(self, string: str) -> int:
         self._packed += string.encode("utf-8", "surrogatepass")
         self._ends.append(len(self._packed))
+        return len(self) - 1
 
     def __len__(self) -> int:
         return len(self._ends) - 1

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -43,7 +43,8 @@ class JointModel:
         self._session = open_session(folder / GRAPH)
         self._tokenizer = read_tokenizer(folder)
         self._decoder = Decoder(manifest)
-        self._phrase_vector = lru_cache(maxsize=4096)(self._encode_phrase)
+        # Not of a method: that would be a cycle, and keep a dropped model in memory until the next collection.
+        self._phrase_vector = lru_cache(maxsize=4096)(partial(_encode_phrase, self._session, self._tokenizer))
 
     def read(self, passages: Sequence[Passage], topics: TopicPhrases) -> list[Reading]:
         topic_of = [index for index, phrases in enumerate(topics) for _ in phrases]
@@ -60,9 +61,10 @@ class JointModel:
             for passage, parts in zip(passages, split, strict=True)
         ]
 
-    def _encode_phrase(self, phrase: str) -> Array:
-        ids = next(windows(self._tokenizer, phrase)).ids
-        _, output = next(run_by_length(self._session, [ids]))
-        # In double precision, a topic's rounded scores do not depend on how many others share the product.
-        vector: Array = channels.name_vectors(output, np.ones((1, len(ids)), np.float64))[0]
-        return vector
+
+def _encode_phrase(session: Any, tokenizer: Tokenizer, phrase: str) -> Array:
+    ids = next(windows(tokenizer, phrase)).ids
+    _, output = next(run_by_length(session, [ids]))
+    # In double precision, a topic's rounded scores do not depend on how many others share the product.
+    vector: Array = channels.name_vectors(output, np.ones((1, len(ids)), np.float64))[0]
+    return vector
