@@ -49,6 +49,12 @@ def test_results_equal_the_librarys_even_when_a_task_is_retried(frame, analyzer)
     )
 
 
+def test_a_batch_that_is_converted_in_pieces_keeps_its_order(spark, analyzer):
+    texts = [f"Soup {n} was cold." for n in range(2 * aspectra.spark.CONVERTED_TOGETHER + 1)]
+    frame = spark.createDataFrame(list(enumerate(texts)), "id long, review string").repartition(1)
+    assert analyses(aspectra.spark.analyze(frame, "review").collect()) == list(analyzer.analyze_many(texts))
+
+
 def test_a_custom_model_reaches_the_executors(frame, tmp_path, analyzer):
     manifest = shutil.copytree(SHIPPED, tmp_path / "model") / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"outputs": ["terms", "polarity"]}))
