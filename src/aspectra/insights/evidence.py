@@ -10,7 +10,6 @@ from aspectra.files.records import Record, json_bytes
 from aspectra.highlight import Pieces, marked_pieces
 from aspectra.insights.collector import COMPLAINT, PRAISE, REQUEST, TOPIC
 from aspectra.insights.reviews import OK
-from aspectra.insights.section import Section
 from aspectra.insights.storage import Array
 from aspectra.insights.summary import Summary
 from aspectra.text.markup import Readable
@@ -95,7 +94,7 @@ def _usualness(summary: Summary) -> Array:
 def _browsing_tags(summary: Summary) -> dict[int, list[list[int]]]:
     """The texts to embed, most wanted first, each with its [theme, flags]. Every theme and side gets its turn."""
     collected = summary.collected
-    texts, themes, flags = np.concatenate([_tags(section, summary) for section in summary.sections], axis=1)
+    texts, themes, flags = _tags(summary)
     ranked = _in_turns(texts, (themes - UNCOVERED) * 16 + flags, len(collected.texts))
     lengths = collected.texts["length"]
     ranked = ranked[((summary.reviews.status == OK) & (lengths < BROWSING_BYTES // 100))[ranked]]
@@ -117,14 +116,16 @@ def _in_turns(texts: Array, cells: Array, count: int) -> Array:
     return np.lexsort((luck, turn))
 
 
-def _tags(section: Section, summary: Summary) -> Array:
+def _tags(summary: Summary) -> Array:
     """[3, tags]: the text, theme and flags of each."""
     mentions, sentence_texts = summary.collected.mentions, summary.collected.sentences["text"]
-    texts, themes = mentions["text"], summary.themes.of_term[mentions["term"]]
-    listed = section.texts[texts] & np.isin(themes, section.listed)
-    tags = [np.stack([texts[listed], themes[listed], mentions["flags"][listed]], dtype=np.int32)]
-    for theme, flag, chosen in ((REQUESTS, REQUEST, section.requests), (UNCOVERED, COMPLAINT, section.uncovered)):
-        tags.append(np.stack(np.broadcast_arrays(sentence_texts[chosen], theme, flag), dtype=np.int32))
+    texts, themes, flags = mentions["text"], summary.themes.of_term[mentions["term"]], mentions["flags"]
+    tags = []
+    for section in summary.sections:
+        listed = section.texts[texts] & np.isin(themes, section.listed)
+        tags.append(np.stack([texts[listed], themes[listed], flags[listed]], dtype=np.int32))
+        for theme, flag, chosen in ((REQUESTS, REQUEST, section.requests), (UNCOVERED, COMPLAINT, section.uncovered)):
+            tags.append(np.stack(np.broadcast_arrays(sentence_texts[chosen], theme, flag), dtype=np.int32))
     return np.concatenate(tags, axis=1)
 
 

@@ -24,7 +24,7 @@ class Reviews:
         self.collected = collected
         self.notes: list[str] = []
         self.status = self._with_duplicates()
-        self.of_text = self._of_row()[collected.texts["row"]] if "id" in collected.roles else collected.texts["row"]
+        self.of_text = self._of_row()[collected.texts["row"]]
         self.count = int(self.of_text.max(initial=-1)) + 1
 
     def _of_row(self) -> Array:
@@ -62,7 +62,8 @@ class Reviews:
             reviews = self.among(texts & (self.status == STATUSES.index(status)))
             counts[status] = int(np.count_nonzero(reviews & ~counted))
             counted |= reviews
-        return {"total": sum(counts.values()), "analysed": counts.pop("ok"), "skipped": counts}
+        analysed = counts.pop("ok")
+        return {"total": analysed + sum(counts.values()), "analysed": analysed, "skipped": counts}
 
     def values(self, column: str) -> tuple[list[str], Array]:
         """A column's distinct values, and for each review the index of its first that is not blank (or 0)."""

@@ -81,9 +81,8 @@ class Section:
         themes = [row for row in rows if row["kind"] != OVERALL]
         distinct = without_repeats(themes)
         strengths, problems = headlines(distinct)
-        sentences = self.reviews.collected.sentences
-        uncovered = int(self.reviews.among(sentences["text"][self.uncovered]).sum())
-        asking = int(self._reviews_with(sentences, REQUEST).sum())
+        sentences = self.reviews.collected.sentences["text"]
+        uncovered, asking = (int(self.reviews.among(sentences[kind]).sum()) for kind in (self.uncovered, self.requests))
         wanted = sorted((row for row in distinct if row["requests"] > 1), key=lambda row: -row["requests"])[:MOST_SHOWN]
         complaining = int(self.complaining.sum())
         by_complaints = sorted((row for row in distinct if row["complaints"]), key=lambda row: -row["complaints"])

@@ -27,7 +27,7 @@ class Numbering(dict[str, int]):
 
 
 class Strings:
-    """A list of strings packed end to end, in a tenth of the room that a `Numbering` takes."""
+    """A list of strings packed end to end, without the object for each that a `Numbering` holds."""
 
     def __init__(self, strings: Iterable[str] = ()) -> None:
         self._packed, self._ends = bytearray(), array("q", [0])
