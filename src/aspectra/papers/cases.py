@@ -39,9 +39,13 @@ class Case:
         return cls(text, words, [place for place, _ in marked], [SENTIMENTS.index(label) for _, label in marked])
 
 
+def dataset_path(data: Path, dataset: str, split: str) -> Path:
+    return data / DATASET_FILES[dataset].format(split)
+
+
 def read_dataset(data: Path, dataset: str, split: str) -> list[Case]:
     """Conflicts are dropped. In 2015/16, as in He et al. 2018, every <Opinion> is an example, implicit or repeated."""
-    path = data / DATASET_FILES[dataset].format(split)
+    path = dataset_path(data, dataset, split)
     if not path.is_file():
         raise AspectraError(f"There is no {path}: fetch the sets with aspectra download --data {data}")
     cases = []

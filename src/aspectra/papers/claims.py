@@ -5,7 +5,7 @@ from statistics import fmean, variance
 from typing import NamedTuple
 
 from aspectra.errors import require_extra
-from aspectra.papers.experiments import Run, accuracy_of
+from aspectra.papers.experiments import Run, accuracy_of, by_model_and_dataset
 
 
 class Claim(NamedTuple):
@@ -47,9 +47,10 @@ class Verdict(NamedTuple):
 
 def verdicts(paper: str, runs: Sequence[Run], datasets: Sequence[str]) -> Iterator[Verdict]:
     """For the claims whose two models have at least two seeds on every set."""
+    grouped = by_model_and_dataset(runs)
 
     def scores(model: str, dataset: str, measure: str | None) -> list[float]:
-        chosen = (run for run in runs if (run["model"], run["dataset"]) == (model, dataset))
+        chosen = grouped.get((model, dataset), [])
         return [score for run in chosen if (score := run[measure] if measure else accuracy_of(run)) is not None]
 
     for claim in CLAIMS[paper]:

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -16,7 +17,7 @@ from aspectra.labelled.metrics import Judged, polarity_scores
 from aspectra.labelled.reading import read_labelled
 from aspectra.papers import svm
 from aspectra.papers.base import Settings
-from aspectra.papers.cases import DATASET_FILES, Case, cases_of, read_dataset, read_documents
+from aspectra.papers.cases import Case, cases_of, dataset_path, read_dataset, read_documents
 from aspectra.papers.catalogue import default_settings
 from aspectra.papers.learner import Learner
 from aspectra.papers.published import CASE_STUDIES, DATASETS, MODELS, SWEEP
@@ -108,7 +109,7 @@ class Experiment:
         """Changes with the choices and with any file that a run on `dataset` may read."""
         files = [self.train, self.dev, self.test, self._general_vectors, self.domain_vectors, self.documents]
         if self.data and dataset != OWN:
-            files += [self.data / DATASET_FILES[dataset].format(split) for split in ("train", "test")]
+            files += [dataset_path(self.data, dataset, split) for split in ("train", "test")]
         return _name_for(choices, [*files, *self._corpus(dataset, None)])
 
     @property
@@ -171,6 +172,13 @@ class Experiment:
 
 def accuracy_of(run: Run) -> float:
     return float(run["test_accuracy"] if "test_accuracy" in run else run["development_accuracy"])
+
+
+def by_model_and_dataset(runs: Iterable[Run]) -> dict[tuple[str, str], list[Run]]:
+    groups = defaultdict(list)
+    for run in runs:
+        groups[run["model"], run["dataset"]].append(run)
+    return groups
 
 
 def _held_out(case: Case) -> bool:

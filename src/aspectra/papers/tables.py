@@ -1,6 +1,6 @@
 """The papers' tables and figures, from the lines of a results file."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean, stdev
@@ -9,7 +9,7 @@ from typing import Any
 from aspectra.errors import require_extra
 from aspectra.papers.cases import Case
 from aspectra.papers.claims import verdicts
-from aspectra.papers.experiments import Run, accuracy_of
+from aspectra.papers.experiments import Run, accuracy_of, by_model_and_dataset
 from aspectra.papers.published import DATASETS, HEADS, MODELS, PUBLISHED, SA_ABLATIONS, SWEEP
 
 MIAD_COLUMNS = {
@@ -38,13 +38,6 @@ def counts_table(paper: str, sets: Mapping[str, Sequence[Case]]) -> str:
     return markdown(header, ([name, *class_counts(cases, paper == "miad")] for name, cases in sets.items()))
 
 
-def _grouped(runs: Iterable[Run]) -> dict[tuple[str, str], list[Run]]:
-    groups = defaultdict(list)
-    for run in runs:
-        groups[run["model"], run["dataset"]].append(run)
-    return groups
-
-
 def _spread(values: Iterable[float | None]) -> str:
     known = [value for value in values if value is not None]
     return "" if not known else f"{known[0]:.1f}" if len(known) == 1 else f"{fmean(known):.1f} ± {stdev(known):.1f}"
@@ -52,7 +45,7 @@ def _spread(values: Iterable[float | None]) -> str:
 
 def results_tables(paper: str, runs: Sequence[Run]) -> str:
     """Our mean and standard deviation over seeds, beside the published accuracy."""
-    groups = _grouped(runs)
+    groups = by_model_and_dataset(runs)
     datasets = list(dict.fromkeys(run["dataset"] for run in runs))
     models = [model for model in MODELS[paper] if any(run["model"] == model for run in runs)]
 
@@ -110,7 +103,7 @@ def claims_table(paper: str, runs: Sequence[Run]) -> str:
 
 def draw_figures(runs: Sequence[Run], folder: Path) -> list[Path]:
     """SA-LSTM's Figure 2 (ablations) and Figure 3 (heads), as far as the runs cover them."""
-    groups, written = _grouped(runs), []
+    groups, written = by_model_and_dataset(runs), []
     for name, models, labels in (("ablations", SA_ABLATIONS, SA_ABLATIONS), ("heads", SWEEP, list(map(str, HEADS)))):
         datasets = [
             d for d in dict.fromkeys(run["dataset"] for run in runs) if all(groups[model, d] for model in models)
