@@ -12,7 +12,7 @@ from setfit import AbsaModel, AbsaTrainer, TrainingArguments
 import aspectra
 from aspectra.labelled.evaluation import evaluate_examples
 from aspectra.labelled.example import Example, Span
-from aspectra.labelled.reading import read_labelled
+from aspectra.labelled.formats import read_labelled
 from aspectra.results import Analysis, Aspect
 from aspectra.runtime.folder import Manifest
 from benchmarks.inputs import texts

@@ -9,8 +9,8 @@ from typing import Any
 from aspectra.analyzer import Analyzer
 from aspectra.labelled.evaluation import Convention, evaluate_examples
 from aspectra.labelled.example import Example, SentenceLabel, is_held_out
-from aspectra.labelled.reading import read_labelled
-from aspectra.runtime.decoding import Decoder
+from aspectra.labelled.formats import read_labelled
+from aspectra.runtime.decoder import Decoder
 from aspectra.runtime.folder import Thresholds
 from aspectra.training.calibration import temperature_factor
 from recipes.gold import DEVELOPMENT_SHARE, suggestions

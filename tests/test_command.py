@@ -15,7 +15,7 @@ import pytest
 from conftest import COMMAND, json_lines
 
 from aspectra.files import spreadsheets
-from aspectra.labelled.reading import read_labelled
+from aspectra.labelled.formats import read_labelled
 
 REVIEWS = 'id,text,status\n007,"Great pizza, but the service was slow.",new\n008,,old\n009,=) nice staff,=1+1\n'
 

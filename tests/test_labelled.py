@@ -8,8 +8,8 @@ from aspectra import AspectraError
 from aspectra.labelled import metrics
 from aspectra.labelled.evaluation import evaluate_examples
 from aspectra.labelled.example import AspectLabel, Example, split_off
+from aspectra.labelled.formats import read_labelled
 from aspectra.labelled.metrics import Judged, Overlap
-from aspectra.labelled.reading import read_labelled
 
 TEXT = "Great pizza , slow service"
 SPANS = [(6, 11, "positive"), (19, 26, "negative")]

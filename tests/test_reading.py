@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aspectra import AspectraError
-from aspectra.files.reading import ReadOptions, read_reviews
+from aspectra.files.reviews import ReadOptions, read_reviews
 
 HEADER = ["id", "Review Text", "stars"]
 ROWS = [["007", "Nice café, slow staff", "4"], ["008", "", "1"], ["009", 'Said "never again"\nand left; fast', "2"]]

@@ -8,8 +8,8 @@ from aspectra.results import Analysis, Aspect, Opinion, Sentence, Topic
 
 if TYPE_CHECKING:
     from aspectra.analyzer import Analyzer, load
+    from aspectra.custom_models import evaluate, train
     from aspectra.frames import mentions_frame, summary_frame
-    from aspectra.teaching import evaluate, train
     from aspectra.topics import TopicQuery, load_topics
 
 __all__ = [
@@ -37,8 +37,8 @@ _MODULES = {
     "load_topics": "topics",
     "mentions_frame": "frames",
     "summary_frame": "frames",
-    "evaluate": "teaching",
-    "train": "teaching",
+    "evaluate": "custom_models",
+    "train": "custom_models",
 }
 
 

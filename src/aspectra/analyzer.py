@@ -12,7 +12,7 @@ from aspectra.query import Aspects, Query, Topics
 from aspectra.results import SENTENCE_SENTIMENTS, SENTIMENTS, Analysis, Aspect, Opinion, Sentence, Topic
 from aspectra.runtime.folder import SHIPPED, Manifest, damaged, read_manifest
 from aspectra.runtime.joint import JointModel
-from aspectra.runtime.reading import Mention, Model, Passage, Reading
+from aspectra.runtime.protocol import Mention, Model, Passage, Reading
 from aspectra.runtime.session import available_cores
 from aspectra.runtime.tokens import Span
 from aspectra.runtime.word_vectors import WordVectorModel

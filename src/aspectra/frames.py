@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from aspectra.analyzer import Analyzer, load
 from aspectra.files.mentions import MENTION, mention_rows
-from aspectra.files.reading import Review
 from aspectra.files.records import RecordMaker
+from aspectra.files.reviews import Review
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.report import summarise
 from aspectra.insights.workbook import theme_rows

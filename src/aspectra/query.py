@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aspectra.errors import AspectraError
-from aspectra.runtime.reading import TopicPhrases
+from aspectra.runtime.protocol import TopicPhrases
 from aspectra.runtime.tokens import Span
 from aspectra.text.markup import Readable
 from aspectra.text.words import occurrences

@@ -45,7 +45,7 @@ def topic_queries(topics: Iterable[str | TopicQuery]) -> tuple[TopicQuery, ...]:
 
 def load_topics(source: str | Path) -> tuple[TopicQuery, ...]:
     """Read a file of topics, or the starter list of that name: one `name` or `name: hint, hint` on each line."""
-    from aspectra.files.decoding import read_lines
+    from aspectra.files.text_files import read_lines
 
     starters = {path.stem: path for path in sorted(STARTER_LISTS.glob("*.txt"))}
     path = Path(source) if Path(source).is_file() else starters.get(str(source).lower())

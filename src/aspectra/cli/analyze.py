@@ -46,8 +46,8 @@ def analyze(
     """Find every aspect and its sentiment. A terminal gets a summary, a pipe gets JSON Lines."""
     from aspectra.analyzer import load
     from aspectra.cli.run import Run
-    from aspectra.files.decoding import STDIN
-    from aspectra.files.reading import ReadOptions
+    from aspectra.files.reviews import ReadOptions
+    from aspectra.files.text_files import STDIN
     from aspectra.topics import TopicQuery, load_topics
 
     if files and text is not None:

@@ -77,7 +77,7 @@ def vectors(
     encoding: options.Encoding = None,
 ) -> None:
     """Train 100-d fastText vectors on your reviews, as SA-LSTM's domain embedding."""
-    from aspectra.files.reading import ReadOptions
+    from aspectra.files.reviews import ReadOptions
     from aspectra.files.safe_output import check_output
     from aspectra.papers.vectors import train_vectors
 

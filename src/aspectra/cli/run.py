@@ -13,10 +13,10 @@ from aspectra.analyzer import Analyzer
 from aspectra.cli.options import say
 from aspectra.errors import AspectraError
 from aspectra.files.columns import find_column
-from aspectra.files.decoding import STDIN, Notice, ignore
 from aspectra.files.mentions import LINE_KINDS, MentionTable, check_result_kind
-from aspectra.files.reading import ReadOptions, Review, read_reviews
 from aspectra.files.records import FORMAT, Record, RecordMaker, json_bytes
+from aspectra.files.reviews import ReadOptions, Review, read_reviews
+from aspectra.files.text_files import STDIN, Notice, ignore
 from aspectra.insights.collector import OWN_COLUMNS, Collector
 from aspectra.insights.options import ReportOptions
 from aspectra.query import Query

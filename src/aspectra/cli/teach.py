@@ -25,7 +25,7 @@ def pick(
     from aspectra.cli.display import progress
     from aspectra.cli.run import analysed
     from aspectra.files.mentions import check_result_kind
-    from aspectra.files.reading import ReadOptions, read_reviews
+    from aspectra.files.reviews import ReadOptions, read_reviews
     from aspectra.files.safe_output import check_output, replacing
     from aspectra.labelled.picking import worth_labelling, write_for_labelling
 
@@ -64,10 +64,10 @@ def train(
     quiet: options.Quiet = False,
 ) -> None:
     """Train a model on your own labels. After an interruption, the same command goes on."""
-    from aspectra import teaching
+    from aspectra import custom_models
     from aspectra.cli.display import console, table
 
-    outcome = teaching.train(
+    outcome = custom_models.train(
         labelled,
         output,
         arch=arch,
@@ -104,9 +104,9 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
 ) -> None:
     """Score a model on labelled files."""
-    from aspectra import teaching
+    from aspectra import custom_models
 
-    scores = teaching.evaluate(labelled, model, against=against, convention=convention, topics=topic or ())
+    scores = custom_models.evaluate(labelled, model, against=against, convention=convention, topics=topic or ())
     for scored in filter(None, (scores, scores.get("against"))):
         if seen := scored["seen_in_training"]:
             options.say(

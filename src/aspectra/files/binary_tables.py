@@ -12,8 +12,8 @@ from typing import IO, Any
 
 from aspectra.errors import AspectraError, require_extra
 from aspectra.files.columns import distinct_names
-from aspectra.files.decoding import Notice, check_unpacked_size, shown_name
 from aspectra.files.table import Cells, Row, Table, grid_table
+from aspectra.files.text_files import Notice, check_unpacked_size, shown_name
 
 WORKBOOK_STARTS, PARQUET_START = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"PAR1"
 MOST_CELLS = 50_000_000  # in the rectangle around a sheet's cells, all of which the reader holds in memory

@@ -7,8 +7,8 @@ from itertools import chain, islice
 
 from aspectra.errors import AspectraError
 from aspectra.files.columns import names_text
-from aspectra.files.decoding import Notice
 from aspectra.files.table import SAMPLE_ROWS, Cells, Row, Table, filled, find_header, grid_table
+from aspectra.files.text_files import Notice
 
 SEPARATORS = "\t;,|"
 NO_SEPARATOR = "\x1f"

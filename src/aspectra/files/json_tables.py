@@ -7,8 +7,8 @@ from itertools import chain
 from typing import Any
 
 from aspectra.errors import AspectraError
-from aspectra.files.decoding import LONGEST_LINE
 from aspectra.files.table import Row, Table
+from aspectra.files.text_files import LONGEST_LINE
 
 DEEPEST = 64
 LARGEST_DOCUMENT = LONGEST_LINE  # characters

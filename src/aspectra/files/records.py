@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from aspectra.errors import AspectraError
-from aspectra.files.decoding import ignore, open_bytes, shown_name, text_lines
-from aspectra.files.reading import Review
+from aspectra.files.reviews import Review
+from aspectra.files.text_files import ignore, open_bytes, shown_name, text_lines
 from aspectra.query import Query
 from aspectra.results import Analysis
 from aspectra.runtime.folder import Manifest

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from aspectra.errors import AspectraError
 from aspectra.files.columns import distinct_names, names_text
-from aspectra.files.decoding import Notice
+from aspectra.files.text_files import Notice
 
 SAMPLE_ROWS = 500
 TITLE_ROWS = 30  # the header must be within this many rows of the top

@@ -9,7 +9,7 @@ import numpy as np
 import simplemma
 
 from aspectra.errors import AspectraError
-from aspectra.files.decoding import read_lines
+from aspectra.files.text_files import read_lines
 from aspectra.insights.collector import FEATURE, OVERALL, TOPIC, Collector
 from aspectra.insights.storage import Array, Strings, first_equal
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aspectra.errors import AspectraError
 from aspectra.files.columns import name_words
-from aspectra.files.reading import ReadOptions, read_reviews
+from aspectra.files.reviews import ReadOptions, read_reviews
 from aspectra.labelled.example import Example, Span
 from aspectra.labelled.semeval import agreed_sentiments, annotated_sentences
 from aspectra.results import SENTIMENTS

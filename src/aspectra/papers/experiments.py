@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from aspectra.errors import AspectraError
-from aspectra.files.reading import ReadOptions
+from aspectra.files.reviews import ReadOptions
 from aspectra.labelled.example import is_held_out
+from aspectra.labelled.formats import read_labelled
 from aspectra.labelled.metrics import Judged, polarity_scores
-from aspectra.labelled.reading import read_labelled
 from aspectra.papers import svm
 from aspectra.papers.base import Settings
 from aspectra.papers.cases import Case, cases_of, dataset_path, read_dataset, read_documents

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aspectra.errors import AspectraError, require_extra
-from aspectra.files.decoding import open_bytes
-from aspectra.files.reading import ReadOptions, read_reviews
+from aspectra.files.reviews import ReadOptions, read_reviews
 from aspectra.files.safe_output import replacing
+from aspectra.files.text_files import open_bytes
 from aspectra.runtime.session import available_cores
 from aspectra.runtime.word_vectors import split_words
 from aspectra.text.markup import Readable

@@ -11,9 +11,9 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from aspectra.runtime import channels
-from aspectra.runtime.decoding import Array, Decoder, Evidence
+from aspectra.runtime.decoder import Array, Decoder, Evidence
 from aspectra.runtime.folder import GRAPH, TOKENIZER, Manifest
-from aspectra.runtime.reading import Passage, Reading, TopicPhrases
+from aspectra.runtime.protocol import Passage, Reading, TopicPhrases
 from aspectra.runtime.session import open_session
 from aspectra.runtime.tokens import windows
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aspectra.runtime.folder import GRAPH, Manifest
-from aspectra.runtime.reading import Mention, Model, Passage, Reading, TopicPhrases, probabilities
+from aspectra.runtime.protocol import Mention, Model, Passage, Reading, TopicPhrases, probabilities
 from aspectra.runtime.session import open_session
 from aspectra.runtime.tokens import Span, nearest_token, tokens_within
 

@@ -14,8 +14,8 @@ from fastapi.responses import HTMLResponse, PlainTextResponse
 
 from aspectra.analyzer import Analyzer
 from aspectra.errors import AspectraError
-from aspectra.files.reading import Review
 from aspectra.files.records import RecordMaker, json_bytes
+from aspectra.files.reviews import Review
 from aspectra.server.batching import Batcher, QueueFull
 from aspectra.server.guard import BUSY, RETRY, Guard, Limits
 from aspectra.server.schema import HintedTopic, ManyTexts, OneText, Problem, Result, Results

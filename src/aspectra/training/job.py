@@ -11,7 +11,7 @@ from aspectra.analyzer import load
 from aspectra.errors import AspectraError
 from aspectra.labelled.evaluation import Evaluation, evaluate_examples
 from aspectra.labelled.example import Example, split_off
-from aspectra.labelled.reading import read_labelled
+from aspectra.labelled.formats import read_labelled
 from aspectra.runtime.folder import SHIPPED, check_replaceable, read_manifest, write_folder
 from aspectra.training.calibration import temperature_factor
 from aspectra.training.card import model_card

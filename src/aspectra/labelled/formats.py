@@ -7,9 +7,9 @@ from pathlib import Path
 
 from aspectra.errors import AspectraError
 from aspectra.files.binary_tables import PARQUET_START, WORKBOOK_STARTS
-from aspectra.files.decoding import ignore, open_bytes, text_lines
-from aspectra.files.reading import ReadOptions, file_kind, open_tables
+from aspectra.files.reviews import ReadOptions, file_kind, open_tables
 from aspectra.files.table import Table
+from aspectra.files.text_files import ignore, open_bytes, text_lines
 from aspectra.labelled.annotation_tools import as_our_record
 from aspectra.labelled.checking import Problems, example_from_record
 from aspectra.labelled.example import Example

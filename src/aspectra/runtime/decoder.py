@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from aspectra.runtime import channels
 from aspectra.runtime.folder import Manifest
-from aspectra.runtime.reading import Mention, Passage, Reading, probabilities
+from aspectra.runtime.protocol import Mention, Passage, Reading, probabilities
 from aspectra.runtime.terms import likely_terms
 from aspectra.runtime.tokens import Span, Window, nearest_token, tokens_within
 from aspectra.text.words import whole_words

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from aspectra.errors import AspectraError
 from aspectra.files.binary_tables import PARQUET_START, WORKBOOK_STARTS, parquet_table, workbook_tables
 from aspectra.files.columns import find_column, listed, names_text, text_candidates, title_columns
-from aspectra.files.decoding import STDIN, Notice, ignore, open_bytes, shown_name, text_lines
 from aspectra.files.delimited import delimited_table
 from aspectra.files.json_tables import flattened, json_tables
 from aspectra.files.table import Row, Table
+from aspectra.files.text_files import STDIN, Notice, ignore, open_bytes, shown_name, text_lines
 
 _JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*([{"\]]|$))')
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from aspectra.analyzer import load
 from aspectra.errors import AspectraError
 from aspectra.labelled.evaluation import Convention, evaluate_examples
-from aspectra.labelled.reading import read_labelled
+from aspectra.labelled.formats import read_labelled
 
 if TYPE_CHECKING:
     from aspectra.training.job import Outcome
