@@ -16,8 +16,8 @@ from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch.utils.data import DataLoader
 
-from aspectra.files.safe_output import replacing
 from aspectra.runtime.session import available_cores
+from aspectra.scratch import replacing
 from aspectra.training.batches import TargetBatch, batches_by_length, padded, padded_ids
 from aspectra.training.distillation import aligned, soft_targets
 from aspectra.training.loop import fast_arithmetic

@@ -11,7 +11,7 @@ from typing import Any
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 
-from aspectra.files.safe_output import replacing
+from aspectra.scratch import replacing
 from aspectra.training.loop import choose_device
 from aspectra.training.network import JointNetwork
 from recipes.development import polarity_accuracy

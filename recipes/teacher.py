@@ -12,10 +12,10 @@ from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from aspectra.files.safe_output import replacing
 from aspectra.labelled.example import Span
 from aspectra.results import SENTIMENTS
 from aspectra.runtime import channels
+from aspectra.scratch import replacing
 from aspectra.training import losses
 from aspectra.training.batches import TargetBatch, batches_by_length, padded, topic_answers
 from aspectra.training.checkpoint import Checkpoint

@@ -97,7 +97,6 @@ def test_a_failure_is_one_line_and_loses_nothing(command, reviews, tmp_path, arg
         ("torch", ["train", "a.jsonl", "-o", "model"], "train"),
         ("torch", ["reproduce", "miad", "--data", "."], "train"),
         ("uvicorn", ["serve"], "serve"),
-        ("pyarrow", ["analyze", "--text", "Good", "-o", "a.parquet"], "parquet"),
     ],
 )
 def test_a_missing_extra_is_named(tmp_path, module, arguments, extra):

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from aspectra.analyzer import Analyzer, load
 from aspectra.files.mentions import MENTION, mention_rows
-from aspectra.files.records import RecordMaker
 from aspectra.files.reviews import Review
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.report import summarise
 from aspectra.insights.workbook import theme_rows
+from aspectra.pipeline.recording import RecordMaker
 from aspectra.query import Aspects, Topics
 
 if TYPE_CHECKING:

@@ -1,8 +1,13 @@
 """The `aspectra` command. Each command imports what it needs when it runs, so that starting is quick."""
 
 import gc
+import io
 import os
+import signal
 import sys
+from glob import glob
+from itertools import pairwise
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -41,12 +46,36 @@ def _aspectra(
     """What do people praise, what do they complain about, and is it getting worse? Fast and offline."""
 
 
+def _expand_patterns(arguments: list[str]) -> list[str]:
+    """Windows' shells leave *.csv to the program. Typer's own expansion would also rewrite `--text "$$$ *"`."""
+    command = getattr(typer.main.get_command(app), "commands", {}).get(arguments[0]) if arguments else None
+    options = [option for option in command.params if not getattr(option, "is_flag", True)] if command else []
+    take_values = {name for option in options for name in option.opts}
+    expanded = []
+    for before, argument in pairwise(["", *arguments]):
+        is_file = before not in take_values and not argument.startswith("-") and not Path(argument).exists()
+        matches = sorted(glob(os.path.expanduser(argument), recursive=True)) if is_file else []  # noqa: PTH111, PTH207
+        expanded += matches or [argument]
+    return expanded
+
+
+def _terminate(number: int, frame: object) -> None:
+    """Unwind as Ctrl-C does, so that temporary files go and what can be resumed is saved."""
+    signal.signal(number, signal.SIG_IGN)
+    sys.exit(128 + number)
+
+
 def main() -> None:
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:  # nohup stays in force
+            signal.signal(getattr(signal, name), _terminate)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # redirected on Windows, it is in a code page with no emoji
     # By default a worker waits 5 ms for its turn while results are written, and its core idles.
     sys.setswitchinterval(0.00005)
     gc.set_threshold(10_000)  # results hold no cycles, and the default looks for some every few texts
     try:
-        app()
+        app(_expand_patterns(sys.argv[1:]) if sys.platform == "win32" else None)
     except AspectraError as error:
         sys.exit(f"aspectra: {printable(str(error))}")
     except OSError as error:

@@ -2,10 +2,10 @@
 
 import hashlib
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import islice, tee
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,23 +14,18 @@ from aspectra.cli.options import say
 from aspectra.errors import AspectraError
 from aspectra.files.columns import find_column
 from aspectra.files.mentions import LINE_KINDS, MentionTable, check_result_kind
-from aspectra.files.records import FORMAT, Record, RecordMaker, json_bytes
+from aspectra.files.records import FORMAT, Record, json_bytes
 from aspectra.files.reviews import ReadOptions, Review, read_reviews
 from aspectra.files.text_files import STDIN, Notice, ignore
 from aspectra.insights.collector import OWN_COLUMNS, Collector
 from aspectra.insights.options import ReportOptions
+from aspectra.pipeline.recording import RecordMaker, analysed
 from aspectra.query import Query
 from aspectra.runtime.folder import file_checksum
 
 if TYPE_CHECKING:  # imported where they are used, so that --text answers sooner
     from aspectra.files.safe_output import Journal
     from aspectra.insights.summary import Summary
-
-
-def analysed(analyzer: Analyzer, query: Query, reviews: Iterable[Review]) -> Iterator[Record]:
-    for_texts, for_records = tee(reviews)
-    analyses = analyzer.stream((review.text for review in for_texts), query)
-    return map(RecordMaker(analyzer.manifest, query), for_records, analyses)
 
 
 @dataclass
@@ -164,8 +159,8 @@ class Run:
             raise AspectraError(f"{error}{kept}") from error
 
     def _write_outputs(self, journal: "Journal", summary: "Summary | None") -> None:
-        from aspectra.files.safe_output import replacing
         from aspectra.insights.report import write_report
+        from aspectra.scratch import replacing
 
         journal.close()
         if self.report and summary:

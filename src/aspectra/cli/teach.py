@@ -23,11 +23,12 @@ def pick(
     """Pick the reviews that are most worth labelling, with the model's answers filled in."""
     from aspectra.analyzer import load
     from aspectra.cli.display import progress
-    from aspectra.cli.run import analysed
     from aspectra.files.mentions import check_result_kind
     from aspectra.files.reviews import ReadOptions, read_reviews
-    from aspectra.files.safe_output import check_output, replacing
+    from aspectra.files.safe_output import check_output
     from aspectra.labelled.picking import worth_labelling, write_for_labelling
+    from aspectra.pipeline.recording import analysed
+    from aspectra.scratch import replacing
 
     if output.suffix.lower() != ".json":
         check_result_kind(output)

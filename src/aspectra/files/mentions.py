@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from aspectra.errors import AspectraError, require_extra
+from aspectra.errors import AspectraError
 from aspectra.files.columns import distinct_names
 from aspectra.files.records import Record
 from aspectra.files.spreadsheets import write_csv, write_parquet, write_xlsx
@@ -29,8 +29,6 @@ LINE_KINDS, TABLE_KINDS = (".jsonl", ".ndjson"), (".csv", ".tsv", ".xlsx", ".par
 def check_result_kind(path: Path) -> None:
     if path.suffix.lower() not in LINE_KINDS + TABLE_KINDS:
         raise AspectraError(f"Cannot write {path}: end its name in .jsonl, {', '.join(TABLE_KINDS)}.")
-    if path.suffix.lower() == ".parquet":
-        require_extra("parquet", "pyarrow")
 
 
 def mention_rows(analysis: Mapping[str, Any]) -> list[list[Any]]:

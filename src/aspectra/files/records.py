@@ -6,38 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from aspectra.errors import AspectraError
-from aspectra.files.reviews import Review
 from aspectra.files.text_files import ignore, open_bytes, shown_name, text_lines
-from aspectra.query import Query
-from aspectra.results import Analysis
-from aspectra.runtime.folder import Manifest
 
 FORMAT = 1
 Record = dict[str, Any]
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False)
 _REQUIRED = {"model", "source", "row", "column", "asked", "text", "status", "aspects", "sentences", "topics", "fields"}
-
-
-class RecordMaker:
-    """Makes the records of one run."""
-
-    def __init__(self, manifest: Manifest, query: Query) -> None:
-        self._model = {"name": manifest.name, "hash": manifest.hash}
-        aspects = None if query.finds_terms else [*query.terms, *map(list, query.spans)]
-        self._asked = {"aspects": aspects, "topics": list(query.topics)}
-
-    def __call__(self, review: Review, analysis: Analysis) -> Record:
-        return {
-            "format": FORMAT,
-            "model": self._model,
-            "source": review.source,
-            "row": review.row,
-            "column": review.column,
-            "asked": self._asked,
-            **analysis.to_dict(),
-            "fields": review.fields,
-        }
 
 
 def json_bytes(value: Any) -> bytes:

@@ -6,13 +6,13 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
 from aspectra.errors import AspectraError
 from aspectra.files.records import Record, json_bytes
+from aspectra.scratch import PRIVATE, publish, scratch_folder
 
 FLUSH_SECONDS = 1.0
 
@@ -28,23 +28,16 @@ def check_output(path: Path, others: Iterable[Path], may_exist: bool = True) -> 
     for other in others:
         if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
             raise AspectraError(f"Writing {path} would overwrite {other}: choose another name.")
-
-
-def _publish(finished: Path, path: Path) -> None:
-    with finished.open("rb+") as file:
-        os.fsync(file.fileno())
-    if path.exists():
-        finished.chmod(path.stat().st_mode)  # a private file stays private
-    finished.replace(path)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that becomes `path` if the block succeeds."""
-    path = path.resolve()
-    with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
-        yield (scratch := Path(folder, path.name))
-        _publish(scratch, path)
+    # The system would let a read-only file be replaced, but its owner means to keep it.
+    if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise AspectraError(f"{path} is read-only: make it writable, or choose another name.")
+    try:
+        with scratch_folder(path.resolve().parent) as folder:
+            (folder / path.name).write_bytes(b"0")
+        if path.exists():
+            path.open("rb+").close()  # Windows refuses this while Excel has the file open
+    except OSError as error:
+        raise AspectraError(f"Cannot write {path} ({error.strerror}): put that right, or write elsewhere.") from error
 
 
 class Journal:
@@ -81,7 +74,7 @@ class Journal:
             yield from map(json.loads, file)
 
     def become(self, path: Path) -> None:
-        _publish(self.path, path.resolve())
+        publish(self.path, path.resolve())
 
 
 @contextmanager
@@ -89,7 +82,7 @@ def journal_for(output: Path, run: str | None) -> Iterator[Journal]:
     """`run` names the inputs, model and options; a journal left by any other run is dropped. None never resumes."""
     output = output.resolve()
     folder = output.with_name(f".{output.name}.partial")
-    folder.mkdir(exist_ok=True, mode=0o700)
+    folder.mkdir(exist_ok=True, mode=PRIVATE)
     path = folder / f"{run or 'once'}.jsonl"
     lock = FileLock(folder / "lock", blocking=False)
     try:

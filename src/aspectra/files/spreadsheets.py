@@ -1,20 +1,23 @@
 """Writing rows as CSV, xlsx or Parquet, so that text stays text and nothing is cut."""
 
 import csv
+import glob
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from aspectra.errors import AspectraError, require_extra
+from aspectra.errors import AspectraError
+from aspectra.scratch import scratch_folder
 from aspectra.text.markup import without_surrogates
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_576, 16_384
 EXCEL_CELL = 32_767 // 2  # Excel counts an emoji as two characters
 EXCEL_DIGITS = 10**15
 CONTINUED = " (continued {})"
+PARQUET_GROUP = 10_000  # rows, which are held in memory together
+_SQL_TYPES = {str: "VARCHAR", int: "BIGINT", float: "DOUBLE", bool: "BOOLEAN"}
 
 # A spreadsheet runs a CSV cell that starts like a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
@@ -50,10 +53,16 @@ def write_xlsx(path: Path, sheets: Mapping[str, tuple[Sequence[str], Rows]]) -> 
     """Rows past Excel's limit go on in a further sheet, and a cell past its limit in further columns."""
     import xlsxwriter
 
-    with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent}) as workbook:
+    with scratch_folder(path.parent) as folder:
+        # Not a `with` block, whose end would pack the whole workbook even after an interruption.
+        workbook = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         bold = workbook.add_format({"bold": True})
         for title, (header, rows) in sheets.items():
             _write_sheets(workbook, title, list(header), rows, bold)
+        try:
+            workbook.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None  # the OSError, such as a full disk
 
 
 def longest_cells(rows: Rows) -> dict[int, int]:
@@ -104,17 +113,20 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None
 
 
 def write_parquet(path: Path, kinds: Mapping[str, type], rows: Rows) -> None:
-    require_extra("parquet", "pyarrow")
-    import pyarrow
-    from pyarrow import parquet
+    """DuckDB takes rows from Python one statement at a time, so they reach it through a file."""
+    from aspectra.database import connect
 
-    types = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64(), bool: pyarrow.bool_()}
-    schema = pyarrow.schema([(flat_value(name), types[kind]) for name, kind in kinds.items()])
-    remaining = iter(rows)
-    with parquet.ParquetWriter(path, schema) as writer:
-        while batch := list(islice(remaining, 20_000)):
-            columns = [
-                [None if value is None else kind(flat_value(value)) for value in column]
-                for column, kind in zip(zip(*batch, strict=True), kinds.values(), strict=True)
-            ]
-            writer.write_batch(pyarrow.record_batch(columns, schema=schema))
+    types = {f"c{index}": _SQL_TYPES[kind] for index, kind in enumerate(kinds.values())}
+    quoted = (flat_value(name).replace('"', '""') for name in kinds)
+    columns = ", ".join(f'{key} AS "{name}"' for key, name in zip(types, quoted, strict=True))
+    with scratch_folder(path.parent) as folder, connect() as database:
+        longest = 0
+        with (lines := folder / "rows.jsonl").open("w", encoding="ascii") as file:
+            for row in rows:
+                cells = zip(types, kinds.values(), row, strict=True)
+                filled = {key: kind(flat_value(value)) for key, kind, value in cells if value is not None}
+                longest = max(longest, file.write(json.dumps(filled) + "\n"))
+        database.sql(
+            f"SELECT {columns} FROM read_json(?, columns = ?, format = 'newline_delimited', maximum_object_size = ?)",
+            params=[glob.escape(str(lines)), types, max(longest, 2**20)],
+        ).write_parquet(str(path), row_group_size=PARQUET_GROUP)

@@ -8,7 +8,7 @@ from typing import Any
 
 from aspectra.errors import AspectraError
 from aspectra.files.records import Record, json_bytes
-from aspectra.files.safe_output import check_output, replacing
+from aspectra.files.safe_output import check_output
 from aspectra.files.spreadsheets import write_xlsx
 from aspectra.highlight import SIGNS
 from aspectra.insights.collector import Collector
@@ -18,6 +18,7 @@ from aspectra.insights.ratings import parse_scale
 from aspectra.insights.summary import Summary
 from aspectra.insights.themes import read_rules
 from aspectra.insights.workbook import summary_sheets
+from aspectra.scratch import replacing
 from aspectra.text.markup import without_surrogates
 
 KINDS = (".html", ".htm", ".json", ".xlsx")

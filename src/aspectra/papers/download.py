@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from aspectra.errors import AspectraError
-from aspectra.files.safe_output import replacing
+from aspectra.scratch import replacing
 
 ADDRESS = "https://raw.githubusercontent.com/howardhsu/ABSA_preprocessing/2e62b4664e8c8dfa67191906cdf83642b6009c84/dataset/SemEval"
 LARGEST = 16 * 2**20

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from aspectra.errors import AspectraError, require_extra
 from aspectra.files.reviews import ReadOptions, read_reviews
-from aspectra.files.safe_output import replacing
 from aspectra.files.text_files import open_bytes
 from aspectra.runtime.session import available_cores
 from aspectra.runtime.word_vectors import split_words
+from aspectra.scratch import replacing
 from aspectra.text.markup import Readable
 
 DOMAIN_SIZE = 100

@@ -2,12 +2,10 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from aspectra.errors import AspectraError
@@ -102,20 +100,14 @@ def check_replaceable(folder: Path) -> None:
 
 def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes], card: str) -> None:
     """Build the folder beside its place and swap it in, so that a failure never damages the model that was there."""
+    from aspectra.scratch import replacing  # here, so that loading a model does not pay for it
+
     check_replaceable(folder)
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
     manifest = replace(manifest, files={name: hashlib.sha256(data).hexdigest() for name, data in files.items()})
     texts = {MANIFEST: json.dumps(asdict(manifest), indent=2) + "\n", CARD: card}
-    with TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
-        new, old = Path(scratch, "new"), Path(scratch, "old")
+    with replacing(folder) as new:
         new.mkdir()
         for name, data in {**files, **{name: text.encode() for name, text in texts.items()}}.items():
             (new / name).write_bytes(data)
-        try:
-            if folder.exists():
-                folder.rename(old)
-            new.rename(folder)
-        finally:
-            if old.exists() and not folder.exists():
-                shutil.move(old, folder)

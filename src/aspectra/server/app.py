@@ -14,8 +14,9 @@ from fastapi.responses import HTMLResponse, PlainTextResponse
 
 from aspectra.analyzer import Analyzer
 from aspectra.errors import AspectraError
-from aspectra.files.records import RecordMaker, json_bytes
+from aspectra.files.records import json_bytes
 from aspectra.files.reviews import Review
+from aspectra.pipeline.recording import RecordMaker
 from aspectra.server.batching import Batcher, QueueFull
 from aspectra.server.guard import BUSY, RETRY, Guard, Limits
 from aspectra.server.schema import HintedTopic, ManyTexts, OneText, Problem, Result, Results

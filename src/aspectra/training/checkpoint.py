@@ -10,6 +10,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from aspectra.errors import AspectraError
+from aspectra.scratch import replacing
 
 
 @dataclass
@@ -36,9 +37,8 @@ class Checkpoint:
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        partial = self.path.with_suffix(".partial")
-        save_file(tensors, partial, {"run": self.run, "position": json.dumps(asdict(position))})
-        partial.replace(self.path)
+        with replacing(self.path) as scratch:
+            save_file(tensors, scratch, {"run": self.run, "position": json.dumps(asdict(position))})
 
     def restore(self, network: nn.Module, optimizer: torch.optim.Optimizer) -> tuple[dict[str, Tensor], Position]:
         """Put back what `save` wrote; returns the best weights so far and where to go on."""
