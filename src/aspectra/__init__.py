@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from aspectra.errors import AspectraError
-from aspectra.results import Analysis, Aspect, Opinion, Sentence, Topic
+from aspectra.results import Analysis, Aspect, Clause, Opinion, Sentence, Stance, Topic
 
 if TYPE_CHECKING:
     from aspectra.analyzer import Analyzer, load
@@ -17,8 +17,10 @@ __all__ = [
     "Analyzer",
     "Aspect",
     "AspectraError",
+    "Clause",
     "Opinion",
     "Sentence",
+    "Stance",
     "Topic",
     "TopicQuery",
     "evaluate",

@@ -1,24 +1,32 @@
 """Texts in, `Analysis` out."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import islice, repeat
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from aspectra.errors import AspectraError
 from aspectra.query import Aspects, Query, Topics
-from aspectra.results import SENTENCE_SENTIMENTS, SENTIMENTS, Analysis, Aspect, Opinion, Sentence, Topic
+from aspectra.results import SENTENCE_SENTIMENTS, SENTIMENTS, Analysis, Aspect, Clause, Opinion, Sentence, Stance, Topic
+from aspectra.runtime.decoder import Array
 from aspectra.runtime.folder import SHIPPED, Manifest, damaged, read_manifest
 from aspectra.runtime.joint import JointModel
+from aspectra.runtime.meanings import Meanings, TopicMatch, topic_hits
 from aspectra.runtime.protocol import Mention, Model, Passage, Reading
 from aspectra.runtime.session import available_cores
 from aspectra.runtime.tokens import Span
 from aspectra.runtime.word_vectors import WordVectorModel
+from aspectra.text.headings import heading_of
 from aspectra.text.language import is_foreign
 from aspectra.text.markup import Readable
 from aspectra.text.sentences import sentence_spans
+
+Question = str | Stance | None
 
 LONGEST_TEXT = 1_000_000  # characters
 
@@ -30,6 +38,11 @@ TEXT_OVERHEAD = 20  # what a text counts for beyond its characters, so that blan
 def load(model: str | PathLike[str] | None = None, *, threads: int | None = None) -> "Analyzer":
     """Open the shipped model, or the model folder at `model`. `analyze_many` uses `threads` cores (default: all)."""
     return Analyzer(SHIPPED if model is None else Path(model).expanduser(), threads)
+
+
+@lru_cache(maxsize=2)  # a pool sends the analyzer again with every task
+def _reopen(folder: Path | None, threads: int, version: str) -> "Analyzer":
+    return load(folder, threads=threads)
 
 
 class _Plan(NamedTuple):
@@ -48,27 +61,49 @@ class Analyzer:
         self.threads = threads or available_cores()
         self.manifest = read_manifest(folder)
         self._model = _open_model(folder, self.manifest)
+        knows_clauses = isinstance(self._model, JointModel) and "clauses" in self.manifest.outputs
+        self._meanings = (
+            Meanings(cast(JointModel, self._model), self.manifest.thresholds.topic) if knows_clauses else None
+        )
 
-    def analyze(self, text: str | None, *, aspects: Aspects | None = None, topics: Topics | None = None) -> Analysis:
+    def __reduce__(self) -> tuple[Callable[..., "Analyzer"], tuple[object, ...]]:
+        """Another process opens the folder itself, and its own copy of the shipped model."""
+        return _reopen, (None if self.folder == SHIPPED else self.folder.resolve(), self.threads, self.manifest.hash)
+
+    def analyze(
+        self,
+        text: str | None,
+        *,
+        aspects: Aspects | None = None,
+        topics: Topics | None = None,
+        question: Question = None,
+    ) -> Analysis:
         """Find the aspects in `text`, or judge just the terms and (start, end) spans in `aspects`.
 
-        Each sentence that is about one of `topics` also yields a `Topic`.
+        Each sentence that is about one of `topics` also yields a `Topic`. `question` is what the writer was asked.
         """
-        return self.answer([_as_text(text)], self.query(aspects, topics))[0]
+        return self.answer([_as_text(text)], self.query(aspects, topics), [question])[0]
 
     def analyze_many(
-        self, texts: Iterable[str | None], *, aspects: Aspects | None = None, topics: Topics | None = None
+        self,
+        texts: Iterable[str | None],
+        *,
+        aspects: Aspects | None = None,
+        topics: Topics | None = None,
+        question: Question = None,
     ) -> Iterator[Analysis]:
         """`analyze` for each text: lazily, in order and on all cores."""
-        return self.stream(texts, self.query(aspects, topics))
+        return self.stream(texts, self.query(aspects, topics), repeat(self.stance(question)))
 
-    def stream(self, texts: Iterable[str | None], query: Query) -> Iterator[Analysis]:
-        """`analyze_many` for options that are already checked."""
+    def stream(
+        self, texts: Iterable[str | None], query: Query, questions: Iterable[Question] | None = None
+    ) -> Iterator[Analysis]:
+        """`analyze_many` for options that are already checked, and a question for each text."""
         if isinstance(texts, str | bytes):
             raise AspectraError("analyze_many takes a list of texts: for one text, call analyze.")
         if isinstance(texts, Mapping) or getattr(texts, "ndim", 1) != 1 or not isinstance(texts, Iterable):
             raise AspectraError(f"analyze_many takes a list or a single column of texts, not a {type(texts).__name__}.")
-        return self._stream(texts, query)
+        return self._stream(texts, query, repeat(None) if questions is None else iter(questions))
 
     def query(self, aspects: Aspects | None, topics: Topics | None) -> Query:
         """Check a caller's options against what this model can do."""
@@ -78,19 +113,48 @@ class Analyzer:
                 raise AspectraError(f"The model {self.manifest.name} has no {output} output: use the shipped model.")
         return query
 
-    def answer(self, texts: Sequence[str], query: Query) -> list[Analysis]:
+    def answer(self, texts: Sequence[str], query: Query, questions: Iterable[Question] | None = None) -> list[Analysis]:
         """Analyse one chunk of texts on the calling thread. A repeated sentence is read once."""
-        plans = [self._plan(text, query) for text in texts]
+        plans = [
+            self._plan(text, query, self.stance(question))
+            for text, question in zip(texts, questions or repeat(None), strict=False)
+        ]
         distinct = list({part[2]: None for plan in plans if isinstance(plan, _Plan) for part in plan.passages})
-        readings = dict(zip(distinct, self._model.read(distinct, query.phrases), strict=True))
-        return [_analysis(plan, readings, query) if isinstance(plan, _Plan) else plan for plan in plans]
+        readings = dict(zip(distinct, self._model.read(distinct, () if self._meanings else query.phrases), strict=True))
+        analyses = [_analysis(plan, readings, query) if isinstance(plan, _Plan) else plan for plan in plans]
+        if self._meanings and query.topics:
+            return [replace(a, topics=hits) for a, hits in zip(analyses, self.topics_in(analyses, query), strict=True)]
+        return analyses
 
-    def _stream(self, texts: Iterable[str | None], query: Query) -> Iterator[Analysis]:
+    @property
+    def meanings(self) -> Meanings:
+        if self._meanings is None:
+            raise AspectraError(f"The model {self.manifest.name} has no clauses output: use the shipped model.")
+        return self._meanings
+
+    def stance(self, question: Question) -> Stance:
+        """How the model understands a question or a column's header."""
+        if isinstance(question, Stance):
+            return question
+        question = _as_text(question).strip()
+        return self._meanings.stance(question) if self._meanings and question else Stance.NONE
+
+    def embed(self, phrases: Sequence[str]) -> Array:
+        return self.meanings.vectors(phrases)
+
+    def match_topics(self, query: Query, texts: Sequence[str], vectors: Array) -> list[TopicMatch]:
+        return self.meanings.matches(query.phrases, texts, vectors)
+
+    def topics_in(self, analyses: Sequence[Analysis], query: Query) -> list[tuple[Topic, ...]]:
+        """The hits that analysing with this query gives, from clauses and vectors that this model made."""
+        return topic_hits(analyses, query.topics, partial(self.match_topics, query))
+
+    def _stream(self, texts: Iterable[str | None], query: Query, questions: Iterator[Question]) -> Iterator[Analysis]:
         pool = ThreadPoolExecutor(self.threads, thread_name_prefix="aspectra")
         pending: deque[Future[list[Analysis]]] = deque()
         try:
             for chunk in _chunks(map(_as_text, texts), self.threads):
-                pending.append(pool.submit(self.answer, chunk, query))
+                pending.append(pool.submit(self.answer, chunk, query, list(islice(questions, len(chunk)))))
                 while pending and (len(pending) > self.threads + 1 or pending[0].done()):
                     yield from pending.popleft().result()
             while pending:
@@ -98,7 +162,7 @@ class Analyzer:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _plan(self, text: str, query: Query) -> _Plan | Analysis:
+    def _plan(self, text: str, query: Query, stance: Stance) -> _Plan | Analysis:
         if len(text) > LONGEST_TEXT:
             return Analysis(text, "too_long")
         query.check_spans(text)
@@ -110,9 +174,13 @@ class Analyzer:
                 return Analysis(text, "unsupported_language")
         sentences = sentence_spans(readable.text)
         passages = []
+        asked = stance
         for (start, end), spans in query.passages(readable, sentences).items():
             local = tuple((first - start, last - start) for first, last in (readable.from_original(*s) for s in spans))
-            passage = Passage(readable.text[start:end], None if query.finds_terms else local)
+            if self._meanings and (heading := heading_of(readable.text, start, end)):
+                headed = self._meanings.stance(heading)
+                stance = asked if headed is Stance.NONE else headed
+            passage = Passage(readable.text[start:end], None if query.finds_terms else local, stance)
             passages.append(((start, end), spans, passage))
         return _Plan(readable, len(sentences), passages)
 
@@ -150,7 +218,7 @@ def _chunks(texts: Iterable[str], workers: int) -> Iterator[list[str]]:
 
 def _analysis(plan: _Plan, readings: Mapping[Passage, Reading], query: Query) -> Analysis:
     readable = plan.readable
-    aspects, sentences, topics = [], [], []
+    aspects, sentences, topics, clauses, vectors = [], [], [], [], []
     for index, ((start, end), given, passage) in enumerate(plan.passages):
         reading = readings[passage]
         spans = given or [readable.to_original(start + m.start, start + m.end) for m in reading.mentions]
@@ -161,12 +229,24 @@ def _analysis(plan: _Plan, readings: Mapping[Passage, Reading], query: Query) ->
         if scores := reading.sentence_scores:
             best = max(scores)
             sentences.append(Sentence(*where, SENTENCE_SENTIMENTS[scores.index(best)], best, reading.request))
+        for c in reading.clauses:
+            span = readable.to_original(start + c.start, start + c.end)
+            clauses.append(Clause(*span, c.sentiment, c.confidence, c.request, c.specific))
+        vectors.append(reading.vectors)
         for topic, scores in sorted(reading.topics.items()):
             best = max(scores)
             topics.append(Topic(query.topics[topic], SENTIMENTS[scores.index(best)], best, *where))
     if len(plan.passages) > plan.sentences:
         aspects.sort(key=lambda aspect: (aspect.start, aspect.end))
-    return Analysis(readable.original, "ok", tuple(aspects), tuple(sentences), tuple(topics))
+    return Analysis(
+        readable.original,
+        "ok",
+        tuple(aspects),
+        tuple(sentences),
+        tuple(topics),
+        tuple(clauses),
+        vectors=b"".join(vectors),
+    )
 
 
 def _aspect(readable: Readable, span: Span, mention: Mention, offset: int) -> Aspect:

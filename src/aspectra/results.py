@@ -1,7 +1,8 @@
 """What an analysis returns. Offsets are Python string indices into the text exactly as given."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal
 
 from aspectra import highlight
@@ -9,9 +10,21 @@ from aspectra import highlight
 Sentiment = Literal["negative", "neutral", "positive"]
 SentenceSentiment = Literal["negative", "neutral", "positive", "mixed"]
 Status = Literal["ok", "empty", "unsupported_language", "too_long"]
+Kind = Literal["problem", "strength", "request"]
 
 SENTIMENTS: tuple[Sentiment, ...] = ("negative", "neutral", "positive")
 SENTENCE_SENTIMENTS: tuple[SentenceSentiment, ...] = (*SENTIMENTS, "mixed")
+KINDS: tuple[Kind, ...] = ("problem", "strength", "request")
+VECTOR_SIZE = 128
+
+
+class Stance(StrEnum):
+    """What a question asks for. It settles the answers that say neither good nor bad, such as "Breakfast"."""
+
+    NONE = "neutral"
+    LIKES = "likes"
+    DISLIKES = "dislikes"
+    WISHES = "wishes"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +62,27 @@ class Sentence:
 
 
 @dataclass(frozen=True, slots=True)
+class Clause:
+    """A part of a sentence that says one thing. "Very disappointed" is not `specific`; "it just closes" is."""
+
+    start: int
+    end: int
+    sentiment: Sentiment
+    confidence: float
+    request: bool
+    specific: bool
+
+    @property
+    def kind(self) -> Kind | None:
+        """The kind of point that the clause can make."""
+        if not self.specific or self.sentiment == "neutral":
+            return None
+        if self.request:
+            return "request"
+        return "problem" if self.sentiment == "negative" else "strength"
+
+
+@dataclass(frozen=True, slots=True)
 class Topic:
     """A sentence that is about one of the topics asked for."""
 
@@ -68,18 +102,23 @@ class Analysis:
     aspects: tuple[Aspect, ...] = ()
     sentences: tuple[Sentence, ...] = ()
     topics: tuple[Topic, ...] = ()
+    clauses: tuple[Clause, ...] = ()
+    language: str | None = None
+    vectors: bytes = field(default=b"", repr=False, compare=False)  # VECTOR_SIZE int8 values for each clause
 
     def to_dict(self) -> dict[str, Any]:
         """Plain lists and dicts, as in a result file."""
         return {
             "text": self.text,
             "status": self.status,
+            "language": self.language,
             "aspects": [
                 _fields(aspect) | {"scores": dict(aspect.scores), "opinions": [_fields(o) for o in aspect.opinions]}
                 for aspect in self.aspects
             ],
             "sentences": [_fields(sentence) for sentence in self.sentences],
             "topics": [_fields(topic) for topic in self.topics],
+            "clauses": [_fields(clause) for clause in self.clauses],
         }
 
     def _repr_html_(self) -> str:
@@ -103,6 +142,8 @@ class Analysis:
             ),
             tuple(Sentence(**sentence) for sentence in record["sentences"]),
             tuple(Topic(**topic) for topic in record["topics"]),
+            tuple(Clause(**clause) for clause in record.get("clauses", ())),
+            record.get("language"),
         )
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from aspectra.results import VECTOR_SIZE
+
 OUTSIDE, BEGIN, INSIDE = range(3)
 REACH = 8  # beyond this many tokens, all distances from a term to an opinion word look alike
 LINK_SIZE = 32
@@ -25,9 +27,24 @@ LINK_KEY = slice(LINK_QUERY.stop, LINK_QUERY.stop + LINK_SIZE)
 TOPIC_KEY = slice(LINK_KEY.stop, LINK_KEY.stop + TOPIC_SIZE)
 WIDTH = TOPIC_KEY.stop
 
+# A model with the `clauses` output matches topics by meaning, which takes the place of the topic keys.
+# These are averaged over a clause:
+MEANING = slice(TOPIC_KEY.start, TOPIC_KEY.start + VECTOR_SIZE)
+CLAUSE_KIND = slice(MEANING.stop, MEANING.stop + 4)  # negative, neutral, positive, request
+SPECIFIC = CLAUSE_KIND.stop
+# And these over a phrase that is read by itself:
+STANCE = slice(SPECIFIC + 1, SPECIFIC + 5)  # of a question or heading
+HEADLINE = STANCE.stop  # would it do as the name of a point?
+BREADTH = HEADLINE + 1  # of a topic: "food" takes in more than "cold soup"
+CLAUSE_WIDTH = BREADTH + 1
+
 # A cosine of TOPIC_MIDPOINT between a token and a topic's name is an even chance.
 TOPIC_SHARPNESS = 16.0
 TOPIC_MIDPOINT = 0.5
+
+
+# A marker in place of the first token says what the text answers, or that it is a topic's name.
+MARKERS = {"likes": "[LIKES]", "dislikes": "[DISLIKES]", "wishes": "[WISHES]", "topic": "[TOPIC]"}
 
 
 def link_logits(channels: Any) -> Any:
@@ -45,6 +62,11 @@ def unit(vectors: Any) -> Any:
 def name_vectors(channels: Any, real: Any) -> Any:
     """[names, tokens, WIDTH] -> [names, TOPIC_SIZE]. `real` is [names, tokens], zero at padding."""
     return unit((channels[..., TOPIC_KEY] * real[..., None]).sum(1))
+
+
+def match_logits(cosines: Any, breadth: Any) -> Any:
+    """Is a clause about a topic? For cosines [..., topics] between their meanings, and each topic's BREADTH."""
+    return (cosines - TOPIC_MIDPOINT) * TOPIC_SHARPNESS + breadth
 
 
 def topic_logits(channels: Any, real: Any, names: Any) -> tuple[Any, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aspectra.runtime import channels
+from aspectra.runtime.clauses import read_clauses
 from aspectra.runtime.folder import Manifest
 from aspectra.runtime.protocol import Mention, Passage, Reading, probabilities
 from aspectra.runtime.terms import likely_terms
@@ -25,6 +26,7 @@ class Evidence(NamedTuple):
     links: Array  # [tokens, tokens]
     whole: list[float]  # sentence and request logits
     topics: list[tuple[int, float, list[float]]]  # (phrase, presence logit, polarity logits) of those present
+    rows: Array  # [tokens, channels]
 
 
 class Decoder:
@@ -46,6 +48,7 @@ class Decoder:
             channels.link_logits(output),
             output[..., channels.SENTENCE.start : channels.REQUEST.stop].mean(1).tolist(),
             topics,
+            output,
         )
 
     def reading(self, passage: Passage, parts: Sequence[tuple[Window, Evidence]], topic_of: Sequence[int]) -> Reading:
@@ -60,6 +63,9 @@ class Decoder:
             neutral += self.thresholds.neutral_sentence
             reading.sentence_scores = probabilities((negative, neutral, positive, mixed))
             reading.request = "requests" in self.outputs and yes - no >= self.thresholds.request
+        if "clauses" in self.outputs:
+            rows = [(window, evidence.rows) for window, evidence in parts]
+            reading.clauses, reading.vectors = read_clauses(passage.text, rows)
         hits = [hit for _, evidence in parts for hit in evidence.topics]
         for phrase, _, polarity in sorted(hits, key=lambda hit: hit[1]):  # a topic's best match is written last
             reading.topics[topic_of[phrase]] = probabilities(polarity)

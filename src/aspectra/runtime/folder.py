@@ -19,7 +19,7 @@ CARD = "README.md"
 SEEN = "seen.bin"
 SHIPPED = Path(__file__).parent.parent / "models" / "reviews-en"
 
-OUTPUTS = ("terms", "polarity", "overall", "opinions", "sentences", "requests", "topics")
+OUTPUTS = ("terms", "polarity", "overall", "opinions", "sentences", "requests", "topics", "clauses")
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
+from aspectra.results import Stance
 from aspectra.runtime import channels
 from aspectra.runtime.decoder import Array, Decoder, Evidence
 from aspectra.runtime.folder import GRAPH, TOKENIZER, Manifest
 from aspectra.runtime.protocol import Passage, Reading, TopicPhrases
 from aspectra.runtime.session import open_session
-from aspectra.runtime.tokens import windows
+from aspectra.runtime.tokens import Window, windows
 
 BATCH_TOKENS = 256  # larger batches fall out of the processor's cache
 RUNS_TOGETHER = 16  # decoding between every two runs would find its own code out of that cache each time
@@ -27,6 +28,15 @@ def read_tokenizer(folder: Path) -> Tokenizer:
     return tokenizer
 
 
+def marked_windows(tokenizer: Tokenizer, text: str, marker: str = Stance.NONE) -> list[Window]:
+    """The windows of a text, each with its marker if the model knows it."""
+    parts = list(windows(tokenizer, text))
+    if marker in channels.MARKERS and (token := tokenizer.token_to_id(channels.MARKERS[marker])) is not None:
+        for window in parts:
+            window.ids[0] = token
+    return parts
+
+
 def run_by_length(session: Any, sentences: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Array]]:
     """(indices, channels) for batches of equal length: without padding, no sentence can affect another."""
     by_length: dict[int, list[int]] = defaultdict(list)
@@ -35,7 +45,18 @@ def run_by_length(session: Any, sentences: Sequence[Sequence[int]]) -> Iterator[
     for length, indices in by_length.items():
         batches = -(-len(indices) * length // BATCH_TOKENS)
         for batch in filter(None, (indices[first::batches] for first in range(batches))):
-            yield batch, session.run(None, {"ids": np.array([sentences[index] for index in batch], np.int64)})[0]
+            output = session.run(None, {"ids": np.array([sentences[index] for index in batch], np.int64)})[0]
+            yield batch, _stand_in(output) if output.shape[2] == channels.WIDTH else output
+
+
+def _stand_in(output: Array) -> Array:
+    """Clause channels from the topic channels, until the shipped model has its own."""
+    extra = np.zeros((*output.shape[:2], channels.CLAUSE_WIDTH - channels.WIDTH), np.float32)
+    extra[..., :3] = output[..., channels.TOPIC_POLARITY]
+    asks = output[..., channels.REQUEST.start + 1] - output[..., channels.REQUEST.start]
+    extra[..., 3] = extra[..., :3].max(-1) + asks
+    extra[..., 4:6] = 1
+    return np.concatenate([output, extra], -1)
 
 
 class JointModel:
@@ -49,7 +70,7 @@ class JointModel:
     def read(self, passages: Sequence[Passage], topics: TopicPhrases) -> list[Reading]:
         topic_of = [index for index, phrases in enumerate(topics) for _ in phrases]
         vectors = np.array([self._phrase_vector(p) for phrases in topics for p in phrases]) if topics else None
-        split = [list(windows(self._tokenizer, passage.text)) for passage in passages]
+        split = [marked_windows(self._tokenizer, passage.text, passage.stance) for passage in passages]
         evidence: dict[int, Evidence] = {}
         runs = run_by_length(self._session, [window.ids for parts in split for window in parts])
         while finished := list(islice(runs, RUNS_TOGETHER)):
@@ -60,6 +81,14 @@ class JointModel:
             self._decoder.reading(passage, list(zip(parts, in_order, strict=False)), topic_of)
             for passage, parts in zip(passages, split, strict=True)
         ]
+
+    def describe(self, phrases: Sequence[str], marker: str = Stance.NONE) -> Array:
+        """[phrases, channels]: each short phrase's channels, averaged over its words."""
+        described = np.zeros((len(phrases), channels.CLAUSE_WIDTH), np.float32)
+        ids = [marked_windows(self._tokenizer, phrase, marker)[0].ids for phrase in phrases]
+        for indices, output in run_by_length(self._session, ids):
+            described[indices] = output[:, 1:-1].sum(1) / max(output.shape[1] - 2, 1)
+        return described
 
 
 def _encode_phrase(session: Any, tokenizer: Tokenizer, phrase: str) -> Array:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from aspectra.results import Clause, Stance
 from aspectra.runtime.tokens import Span
 
 DIGITS = 4
@@ -15,6 +16,7 @@ class Passage(NamedTuple):
 
     text: str
     spans: tuple[Span, ...] | None = None
+    stance: Stance = Stance.NONE
 
 
 class Mention(NamedTuple):
@@ -31,6 +33,8 @@ class Reading:
     sentence_scores: list[float] | None = None
     request: bool = False
     topics: dict[int, list[float]] = field(default_factory=dict)  # index of a topic that is present -> its scores
+    clauses: list[Clause] = field(default_factory=list)
+    vectors: bytes = b""
 
 
 TopicPhrases = tuple[tuple[str, ...], ...]  # for each topic, the phrases that stand for it

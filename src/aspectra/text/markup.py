@@ -8,8 +8,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _BREAKS = "br|p|div|li|ul|ol|h[1-6]|hr|blockquote|tr|td|table"
 _STYLES = "a|b|i|u|em|strong|span|font|img|sup|sub|small"
 _ATTRIBUTES = r"(?:\s[\w-]{1,30}=[^<>]{0,500})?\s?/?"
+# A line break that an export wrote as a backslash and an n. Before a small letter it may be a path: C:\new.
+_ESCAPED_BREAK = r"(?:\\r)?\\n(?-i:(?![a-z])|(?<=[.!?\s]\\n))"
 _MARKUP = re.compile(
-    rf"(?P<gap>(?:<|&lt;)/?(?:{_BREAKS}){_ATTRIBUTES}(?:>|&gt;))|(?P<style></?(?:{_STYLES}){_ATTRIBUTES}>)"
+    rf"(?P<gap>(?:<|&lt;)/?(?:{_BREAKS}){_ATTRIBUTES}(?:>|&gt;)|{_ESCAPED_BREAK})|(?P<style></?(?:{_STYLES}){_ATTRIBUTES}>)"
     r"|&(?:amp;)?(?P<entity>#\d{1,7}|#x[\da-f]{1,6}|[a-z]{2,8});",
     re.IGNORECASE,
 )
@@ -31,7 +33,7 @@ class Readable:
         # For each character of `text`, where it starts and ends in the original; empty if nothing moved.
         self._starts: list[int] = []
         self._ends: list[int] = []
-        if ("<" in original or "&" in original) and _MARKUP.search(original):
+        if ("<" in original or "&" in original or "\\n" in original) and _MARKUP.search(original):
             self._resolve_markup()
 
     def to_original(self, start: int, end: int) -> tuple[int, int]:

@@ -5,6 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+_NEGATION = re.compile(r"n['’]t\b", re.IGNORECASE)
+_WORD = re.compile(r"\w+(?:'\w+)?")
+
 
 def joins_word(character: str) -> bool:
     """Whether a word runs on through this character. In scripts written without spaces, it never does."""
@@ -18,11 +21,32 @@ def whole_words(text: str, start: int, end: int) -> tuple[int, int]:
     """The span without white space at its edges, widened to the ends of any word that it cuts."""
     while start < end - 1 and text[start].isspace():
         start += 1
-    while start > 0 and joins_word(text[start - 1]) and joins_word(text[start]):
+    while start > 0 and _inside_word(text, start):
         start -= 1
-    while end < len(text) and joins_word(text[end]) and joins_word(text[end - 1]):
+    while end < len(text) and _inside_word(text, end):
         end += 1
     return start, end
+
+
+def _inside_word(text: str, cut: int) -> bool:
+    """The apostrophe of "can't" is inside the word, so that an opinion keeps its negation. That of "chef's" is not."""
+    if joins_word(text[cut - 1]) and joins_word(text[cut]):
+        return True
+    return ("'" in (text[cut - 1], text[cut]) or "’" in (text[cut - 1], text[cut])) and bool(
+        _NEGATION.search(text, max(cut - 2, 0), cut + 3)
+    )
+
+
+def lemmas(text: str) -> set[str]:
+    """The words of an English text, without their inflection."""
+    return set(map(_lemma, _WORD.findall(text.lower().replace("’", "'"))))
+
+
+@lru_cache(maxsize=100_000)
+def _lemma(word: str) -> str:
+    import simplemma
+
+    return simplemma.lemmatize(word.removesuffix("'s"), "en").lower()
 
 
 def occurrences(term: str, text: str) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,59 @@
+"""From the joint network's channels to a sentence's clauses and their vectors."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aspectra.results import SENTIMENTS, Clause
+from aspectra.runtime import channels
+from aspectra.runtime.protocol import DIGITS, probabilities
+from aspectra.runtime.tokens import Span, Window
+from aspectra.text.clauses import clause_spans
+
+VECTOR_LENGTH = 256  # of a stored vector; hardly any of its values reaches half of that
+
+
+def read_clauses(text: str, parts: Sequence[tuple[Window, NDArray[Any]]]) -> tuple[list[Clause], bytes]:
+    """`parts` are the sentence's windows, each with its channels [tokens, width]."""
+    spans = clause_spans(text)
+    offsets, rows = _whole_sentence(parts)
+    means = np.array([rows[first:stop].sum(0) / max(stop - first, 1) for first, stop in token_ranges(offsets, spans)])
+    judged = means[:, channels.CLAUSE_KIND.start : channels.SPECIFIC + 1].tolist()
+    clauses = [_clause(span, logits) for span, logits in zip(spans, judged, strict=True)]
+    return clauses, stored(means[:, channels.MEANING]).tobytes()
+
+
+def token_ranges(offsets: Sequence[Span], spans: Sequence[Span]) -> list[Span]:
+    """(first, stop) of the tokens that start in each span. `offsets` leaves out the special tokens."""
+    starts = [start for start, _ in offsets]
+    return [(bisect_left(starts, start), bisect_left(starts, end)) for start, end in spans]
+
+
+def stored(vectors: NDArray[Any]) -> NDArray[np.int8]:
+    integers: NDArray[np.int8] = np.rint(channels.unit(vectors) * VECTOR_LENGTH).clip(-127, 127).astype(np.int8)
+    return integers
+
+
+def _whole_sentence(parts: Sequence[tuple[Window, NDArray[Any]]]) -> tuple[list[Span], NDArray[Any]]:
+    """Each token once, from the window that answers for it."""
+    if len(parts) == 1:
+        return parts[0][0].offsets[1:-1], parts[0][1][1:-1]
+    offsets, rows = [], []
+    for window, output in parts:
+        ((first, stop),) = token_ranges(window.offsets[1:-1], [window.core])
+        offsets += window.offsets[1:-1][first:stop]
+        rows.append(output[1:-1][first:stop])
+    return offsets, np.concatenate(rows)
+
+
+def _clause(span: Span, logits: Sequence[float]) -> Clause:
+    *kind, specific = logits
+    negative, neutral, positive, request = probabilities(kind)
+    scores = [negative + request, neutral, positive]  # to ask for a change is to find something lacking
+    best = max(scores)
+    sentiment = SENTIMENTS[scores.index(best)]
+    asks = sentiment == "negative" and request > negative
+    return Clause(*span, sentiment, min(round(best, DIGITS), 1.0), asks, sentiment != "neutral" and specific >= 0)
