@@ -1,39 +1,59 @@
-"""What a table's columns are called, and which one holds the reviews."""
+"""What a table's columns are called: the words of a header, and finding the column that a user means."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from enum import IntEnum
-from statistics import fmean
+from functools import lru_cache
 from typing import Any
 
 from aspectra.errors import AspectraError
 
-_TEXT = {"review", "text", "comment", "feedback", "body", "content", "verbatim", "sentence", "tweet", "opinion"}
-_WEAKER_TEXT = {"message", "response", "answer", "remark", "note", "description", "reason"}
+TEXT_WORDS = {"review", "text", "comment", "feedback", "body", "content", "verbatim", "sentence", "tweet", "opinion"}
+WEAKER_TEXT_WORDS = {"message", "response", "answer", "remark", "note", "description", "reason"}
+TITLE_WORDS = {"title", "headline", "summary", "subject", "header", "heading"}
 _QUALIFIERS = {"customer", "guest", "user", "patient", "product", "verified", "full", "free", "open", "raw", "your"}
-_TITLES = {"title", "headline", "summary", "subject", "header", "heading"}
-_ABOUT_TEXT = {"id", "date", "time", "name", "url", "link", "count", "rating", "score", "type", "language", "status"}
-_ABOUT_TEXT |= {"author", "source", "number", "no", "length", "category", "email", "address"}
-_REPLIES = {"reply", "owner", "developer", "manager", "management", "seller"}
-_PHRASE_WORDS = 3
-_NUMBER = re.compile(r"[\d\s.,:/+-]*\d[\d\s.,:/%+-]*")
+_WRAPPERS = {"attribute", "label", "im", "field", "value", "node"}  # keys that JSON exports nest a value under
+
+Wording = Mapping[str, str]  # the question behind each column that is headed by a code, such as Q1
 
 
 def name_words(name: str) -> list[str]:
     """reviewText, REVIEW_TEXT and "Reviews text" all give ["review", "text"]."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?i:(?<=review)(?=text|body))", " ", name)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?i:(?<=review)(?=text|body))", " ", name)
     return [
-        word if word.endswith(("ss", "us")) else word.removesuffix("s")
+        word if word.endswith(("ss", "us")) or word in ("nps", "was", "is", "as") else word.removesuffix("s")
         for word in re.findall(r"[^\W\d_]+", spaced.lower())
     ]
+
+
+def telling_words(name: str) -> set[str]:
+    """The words of a header, without those that only say where a JSON export keeps the value."""
+    words = set(name_words(name))
+    return words - _WRAPPERS if "." in name or ":" in name else words
+
+
+@lru_cache(maxsize=4096)
+def spelling_key(name: str) -> str:
+    """Equal for "Review Text", "review_text" and "reviewText"."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name.strip()
 
 
 def names_text(name: str, wanted: Iterable[str] = ()) -> bool:
     """Whether a cell reads like the header of a column of reviews."""
     if any(name.strip().casefold() == other.strip().casefold() for other in wanted):
         return True
-    words = set(name_words(name)) if len(name) < 40 and not name.rstrip().endswith((".", "!")) else set()
-    return bool(words & (_TEXT | _WEAKER_TEXT)) and words <= _TEXT | _WEAKER_TEXT | _QUALIFIERS
+    words = telling_words(name) if len(name) < 40 and not name.rstrip().endswith((".", "!")) else set()
+    return bool(words - _QUALIFIERS) and words <= TEXT_WORDS | WEAKER_TEXT_WORDS | _QUALIFIERS
+
+
+def names_title(name: str) -> bool:
+    words = telling_words(name)
+    return bool(words & TITLE_WORDS) and words <= TITLE_WORDS | {"review", "comment"}
+
+
+def is_question(name: str) -> bool:
+    """Whether a text column's header says something of its own, as "Cons" does and "Review text" does not."""
+    return not (names_text(name) or names_title(name) or re.fullmatch(r"column_\d+", name))
 
 
 def distinct_names(cells: Iterable[Any], taken: Iterable[str] = ()) -> list[str]:
@@ -51,59 +71,38 @@ def distinct_names(cells: Iterable[Any], taken: Iterable[str] = ()) -> list[str]
     return names
 
 
-def find_column(name: str, columns: Sequence[str], where: str) -> str:
-    """The column that the user means by `name`, in any letter case."""
+def match_column(name: str, columns: Sequence[str], wording: Wording | None = None) -> str | None:
+    """The one column that the user means by `name`: its header or its question, in any case and spacing."""
     if name in columns:
         return name
-    matches = [column for column in columns if column.strip().casefold() == name.strip().casefold()]
-    if len(matches) != 1:
+    headers = {column: column for column in columns}
+    for names in (headers, wording or {}):
+        for key in (lambda text: text.strip().casefold(), spelling_key):
+            matches = [column for column in columns if column in names and key(names[column]) == key(name)]
+            if matches:
+                return matches[0] if len(matches) == 1 else None
+    return None
+
+
+def find_column(name: str, columns: Sequence[str], where: str, wording: Wording | None = None) -> str:
+    column = match_column(name, columns, wording)
+    if column is None:
         raise AspectraError(f"There is no column {name!r} in {where}: choose from {listed(columns)}.")
-    return matches[0]
+    return column
+
+
+def flattened(cells: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """{"review": {"text": ...}} as {"review.text": ...}."""
+    flat: dict[str, Any] = {}
+    for key, value in cells.items():
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) and value else {prefix + key: value}
+    return flat
+
+
+def cell_text(value: Any) -> str:
+    return "" if value is None else str(value).strip()
 
 
 def listed(names: Sequence[str]) -> str:
     shown = ", ".join(repr(name[:80]) for name in names[:30]) + (", ..." if len(names) > 30 else "")
     return shown or "(none)"
-
-
-def text_candidates(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> list[str]:
-    """The columns that are likeliest to hold the reviews. More than one means that it is ambiguous."""
-    if len(columns) == 1 and not any(isinstance(row.get(columns[0]), dict | list) for row in rows):
-        return list(columns)
-    likelihood = {column: _likelihood(column, [row.get(column) for row in rows]) for column in columns}
-    best = max(likelihood.values(), default=_Likely.NO)
-    return [column for column in columns if likelihood[column] == best > _Likely.NO]
-
-
-class _Likely(IntEnum):
-    NO = 0
-    TITLE = 1
-    PHRASES = 2
-    PROSE = 3
-    LOOSELY_NAMED_PROSE = 4
-    NAMED = 5
-
-
-def _likelihood(column: str, cells: list[Any]) -> _Likely:
-    filled = [cell for cell in cells if cell is not None and str(cell).strip()]
-    worded = [cell for cell in filled if isinstance(cell, str) and not _NUMBER.fullmatch(cell)]
-    length = fmean(len(cell.split()) for cell in worded) if worded else 0
-    prose = length >= _PHRASE_WORDS and 10 * len(set(worded)) > len(worded)
-    words = set(name_words(column))
-    if 2 * len(worded) < len(filled):
-        return _Likely.NO
-    if len(words) > 3 or column.endswith("?"):  # a survey's question, whose words say nothing about the column
-        return _Likely.NAMED if prose else _Likely.PHRASES if length >= 1.5 else _Likely.NO
-    if words & _ABOUT_TEXT:
-        return _Likely.NO
-    if words & (_TITLES | _REPLIES):
-        return _Likely.TITLE if worded else _Likely.NO
-    if words & _TEXT:  # if it is blank so far, or holds single words, it is no surer than prose beside it
-        return _Likely.NAMED if length >= 1.5 else _Likely.PROSE
-    if words & _WEAKER_TEXT:
-        return _Likely.LOOSELY_NAMED_PROSE if prose else _Likely.PHRASES
-    return _Likely.NO if not prose else _Likely.PROSE if length >= 2 * _PHRASE_WORDS else _Likely.PHRASES
-
-
-def title_columns(columns: Sequence[str]) -> list[str]:
-    return [column for column in columns if (words := name_words(column)) and words[-1] in _TITLES]

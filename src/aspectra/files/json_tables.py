@@ -106,11 +106,3 @@ def _table(name: str, records: Iterable[tuple[int, Any]]) -> Table:
     return Table.of(
         name, (Row(line, record if isinstance(record, dict) else {"text": record}) for line, record in records)
     )
-
-
-def flattened(cells: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """{"review": {"text": ...}} as {"review.text": ...}."""
-    flat: dict[str, Any] = {}
-    for key, value in cells.items():
-        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) and value else {prefix + key: value}
-    return flat

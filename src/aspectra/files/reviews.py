@@ -6,15 +6,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from aspectra.errors import AspectraError
 from aspectra.files.binary_tables import PARQUET_START, WORKBOOK_STARTS, parquet_table, workbook_tables
-from aspectra.files.columns import find_column, listed, names_text, text_candidates, title_columns
+from aspectra.files.columns import Wording, find_column, flattened, listed, match_column, names_text
 from aspectra.files.delimited import delimited_table
-from aspectra.files.json_tables import flattened, json_tables
+from aspectra.files.json_tables import json_tables
+from aspectra.files.roles import OWN_COLUMNS, cell
 from aspectra.files.table import Row, Table
+from aspectra.files.text_columns import text_candidates, title_columns
 from aspectra.files.text_files import STDIN, Notice, ignore, open_bytes, shown_name, text_lines
 
 _JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*([{"\]]|$))')
@@ -36,6 +38,37 @@ class Review(NamedTuple):
     column: str
     text: str
     fields: dict[str, Any]
+    wording: Wording = {}  # noqa: RUF012 (never changed)
+
+    @property
+    def question(self) -> str:
+        return self.wording.get(self.column, self.column)
+
+    def has(self, name: str) -> bool:
+        return self._column(name) is not None
+
+    def cell(self, name: str) -> str:
+        """The cell that the user means by `name`, blank if there is none."""
+        return cell(self._asdict(), self._column(name) or name)
+
+    def _column(self, name: str) -> str | None:
+        return match_column(name, list(dict.fromkeys([*flattened(self.fields), *OWN_COLUMNS])), self.wording)
+
+
+def input_files(paths: Sequence[Path]) -> list[Path]:
+    """The paths, with each folder replaced by the files in it and in its folders. Hidden ones are left out."""
+    files = []
+    for path in paths:
+        if path.is_dir():
+            found = (file for file in path.rglob("*") if file.is_file())
+            files += sorted(file for file in found if not _is_hidden(file.relative_to(path)))
+        else:
+            files.append(path)
+    return files
+
+
+def _is_hidden(path: PurePath) -> bool:
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
 
 
 def file_kind(path: Path) -> str:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from aspectra.errors import AspectraError
-from aspectra.files.columns import listed, name_words, text_candidates
+from aspectra.files.columns import listed, name_words
 from aspectra.files.spreadsheets import CONTINUED, unguarded
 from aspectra.files.table import Table
+from aspectra.files.text_columns import text_candidates
 from aspectra.labelled.checking import LabelError, Problems, aspect_label, cell_text, topic_label, without_overlaps
 from aspectra.labelled.example import AspectLabel, Example, TopicLabel
 

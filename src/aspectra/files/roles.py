@@ -1,0 +1,227 @@
+"""What the columns of one source are for: its date, its rating, and who or what each row is.
+
+Roles are found from result records alone, so that a result file needs nothing beside it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from statistics import median_low
+from typing import Any
+
+from aspectra.files.answers import common_labels, text_start
+from aspectra.files.columns import (
+    Wording,
+    cell_text,
+    flattened,
+    is_question,
+    listed,
+    match_column,
+    names_title,
+    spelling_key,
+    telling_words,
+)
+from aspectra.files.dates import UnclearDates, has_time_of_day, read_dates
+from aspectra.files.ratings import THUMBS, read_ratings
+
+SAMPLE_RECORDS = 2000
+OWN_COLUMNS = ("source", "column")  # every record has these beside its fields
+
+_WRITER = {"user", "author", "reviewer", "customer", "guest", "respondent", "consumer", "patient", "recipient"}
+_ENTRY = {"review", "response", "comment", "feedback", "survey", "submission", "ticket", "post", "tweet"}
+
+_DATE = {"date", "time", "timestamp", "datetime", "at", "created", "posted", "published", "submitted", "updated"}
+_WHEN_WRITTEN = _DATE | _ENTRY | {"create", "creation", "submit", "start", "end", "completion", "completed"}
+_WHEN_WRITTEN |= {"recorded", "written", "unix", "utc", "milli", "since", "epoch", "and", "of", "on", "iso"}
+_WHEN_CHANGED = {"updated", "update", "modified", "edited", "last", "response"}
+_OTHER_DATES = {
+    "birth",
+    "birthday",
+    "dob",
+    "born",
+    "reply",
+    "replied",
+    "owner",
+    "developer",
+    "dev",
+    "scraped",
+    "crawled",
+}
+_OTHER_DATES |= {"joined", "due", "id", "version", "spent", "taken", "duration", "zone", "count"}
+
+_RATING = {"rating", "star", "score", "overall", "csat", "satisfaction"}
+_OF_THE_WHOLE = _RATING | _WRITER | _ENTRY | {"your", "given", "out", "of", "to", "numeric"}
+_ASKS_FOR_RATING = {"rate", "rating", "satisfied", "satisfaction", "star"}
+_THUMBS = {"thumb", "voted", "recommend", "recommended", "liked"}
+_RECOMMEND = {"recommend", "recommendation", "nps", "promoter", "ltr"}
+_OTHER_NUMBERS = {"count", "total", "number", "num", "average", "avg", "mean", "helpful", "id", "vote", "group"}
+_OTHER_NUMBERS |= {"sentiment", "predicted", "reply", "date", "time", "reason"}
+
+_IDENTIFIER = {"id", "uuid", "token", "email", "mail", "username", "steamid", "userid", "reviewid", "recommendationid"}
+_OF_A_ROW = _WRITER | _ENTRY | _IDENTIFIER | {"order", "reservation", "booking", "requester", "profile", "name"}
+_OF_A_ROW |= {"number", "no", "address", "e", "display", "nickname", "link", "url", "first", "last", "full"}
+
+Record = Mapping[str, Any]
+Cells = Counter[str]  # a column's filled cells in the sample, with their numbers of rows
+
+
+@dataclass(frozen=True)
+class Roles:
+    columns: tuple[str, ...]
+    wording: Wording
+    date: str | None
+    rating: str | None
+    recommend: str | None  # "How likely are you to recommend us?", from 0 to 10
+    identifying: tuple[str, ...]  # a user, an id or a time of day
+    notes: tuple[str, ...]
+    boilerplate: frozenset[str]
+
+    def column(self, name: str) -> str | None:
+        """This source's column for a name that the user gave."""
+        return match_column(name, self.columns, self.wording)
+
+    def label(self, column: str) -> str:
+        return self.wording.get(column, column)
+
+    def key(self, column: str) -> str:
+        """Equal for the columns of two files that have the same role, or the same header in another spelling."""
+        if column in (self.date, self.rating):
+            return "date" if column == self.date else "rating"
+        label = self.label(column)
+        if column in self.columns or is_question(label):
+            return spelling_key(label)
+        return "title" if names_title(label) else "text"
+
+    def text_start(self, text: str) -> int:
+        """Where the writer's own words start, after any label such as "✅ Trip Verified |"."""
+        return text_start(text, self.boilerplate)
+
+
+def cell(record: Record, column: str) -> str:
+    """A field as text, blank if the record lacks it. "author.name" reaches into nested JSON."""
+    fields = record["fields"]
+    if column in fields:
+        return cell_text(fields[column])
+    if "." in column:
+        fields = flattened(fields)
+    found = match_column(column, list(fields))  # records in JSON may differ in the letter case of their keys
+    if found is not None:
+        return cell_text(fields[found])
+    return cell_text(record[column]) if column in OWN_COLUMNS else ""
+
+
+def find_roles(records: Iterable[Record], date: str | None = None, rating: str | None = None) -> Roles:
+    """From the first records of one source. `date` and `rating` are the user's choice: a column, or "none"."""
+    sample = list(islice(records, SAMPLE_RECORDS))
+    wording = dict(sample[0].get("wording") or {}) if sample else {}
+    cells: dict[str, Cells] = {}
+    for record in {record["row"]: record for record in sample}.values():
+        for column, value in flattened(record["fields"]).items():
+            counts = cells.setdefault(column, Counter())
+            if not isinstance(value, list | dict) and (text := cell_text(value)):
+                counts[text] += 1
+    labels = {column: wording.get(column, column) for column in cells}
+    notes: list[str] = []
+
+    def choose(role: str, named: str | None, ranks: Mapping[str, int | None]) -> str | None:
+        if named and named.lower() == "none":
+            return None
+        if named and (column := match_column(named, list(cells), wording)):
+            return column
+        ranked = {column: rank for column, rank in ranks.items() if rank is not None}
+        best = [column for column, rank in ranked.items() if rank == min(ranked.values())]
+        if len(best) > 1 and ranked[best[0]] == _ONE_FEATURE:
+            notes.append(
+                f"Several columns could be the {role} ({listed([labels[c] for c in best])}): choose one with --{role}."
+            )
+            return None
+        if others := [labels[column] for column in ranked if column != best[0] and ranked[column] != _ONE_FEATURE]:
+            notes.append(f"The {role} is taken from {labels[best[0]]!r}, not {listed(others[:5])} (--{role} chooses).")
+        return best[0] if best else None
+
+    recommends = [column for column in cells if _asks_to_recommend(f"{column} {labels[column]}", cells[column])]
+    rating_ranks = {c: _RECOMMENDS if c in recommends else _rating_rank(labels[c], cells[c]) for c in cells}
+    date_column = choose("date", date, {column: _date_rank(labels[column], cells[column]) for column in cells})
+    return Roles(
+        columns=tuple(dict.fromkeys([*cells, *OWN_COLUMNS])),
+        wording=wording,
+        date=date_column,
+        rating=choose("rating", rating, rating_ranks),
+        recommend=recommends[0] if recommends else None,
+        identifying=tuple(column for column in cells if _identifies(column, cells[column])),
+        notes=tuple(notes),
+        boilerplate=common_labels(record["text"] for record in sample),
+    )
+
+
+def _date_rank(label: str, cells: Cells) -> int | None:
+    """Lower for the likelier: when the review was written, then when it was changed, then any other date."""
+    words = telling_words(label)
+    named = bool(words & _DATE)
+    if words & _OTHER_DATES or (not cells and not (named and words <= _WHEN_WRITTEN)):
+        return None
+    if not cells:  # blank so far
+        return 4
+    if not named and not all(
+        re.search(r"\d{4}", text) and re.search(r"[^\d.,]|\..*\.", text) for text in list(cells)[:5]
+    ):
+        return None
+    if not _holds_dates(list(cells)[:50]):
+        return None
+    if named and words <= _WHEN_WRITTEN | _WHEN_CHANGED:
+        return 1 if words & _WHEN_CHANGED else 0
+    return 2 if named else 3
+
+
+def _holds_dates(values: list[str]) -> bool:
+    try:
+        days = read_dates(values)
+    except UnclearDates:
+        return True
+    return 2 * len(days) > len(values) and median_low(days.values()).year >= 1995  # earlier ones are births
+
+
+_PLAIN, _ASKED_OVERALL, _ASKED, _RECOMMENDS, _THUMBED, _ONE_FEATURE, _BLANK = range(10, 17)
+
+
+def _rating_rank(label: str, cells: Cells) -> int | None:
+    words = telling_words(label)
+    plain = bool(words & _RATING) and words <= _OF_THE_WHOLE
+    if not cells:
+        return _BLANK if plain else None
+    asked = len(words) > 3 or label.endswith("?")
+    if not (words & (_RATING | _ASKS_FOR_RATING | _THUMBS) or asked) or (words & _OTHER_NUMBERS and not asked):
+        return None
+    ratings = read_ratings(cells)
+    if ratings is None:
+        return None
+    if plain:
+        return _PLAIN
+    if ratings.scale == THUMBS:
+        return _THUMBED if words & _THUMBS else None
+    if asked and (words & (_ASKS_FOR_RATING | {"overall"}) or {"how", "was"} <= words):
+        return _ASKED_OVERALL if "overall" in words else _ASKED
+    # Any program may add a score of its own, so "score" alone says too little.
+    return _ONE_FEATURE if words & (_RATING - {"score"}) else None
+
+
+def _asks_to_recommend(header: str, cells: Cells) -> bool:
+    words = telling_words(header)
+    ratings = read_ratings(cells, (0, 10)) if words & _RECOMMEND and not words & {"id", "count", "group"} else None
+    if ratings is None or ratings.scale == THUMBS or not all(value.is_integer() for value in ratings.values.values()):
+        return False
+    return ratings.scale == (0, 10) and (max(ratings.values.values()) > 7 or bool(re.search(r"\b10\b", header)))
+
+
+def _identifies(column: str, cells: Cells) -> bool:
+    """A column that mostly repeats itself, such as "anonymous" for an e-mail address, tells nobody apart."""
+    if not cells or (cells.total() > 4 and 4 * len(cells) < cells.total()):
+        return False
+    words = telling_words(column)
+    if column == "#" or (words and words <= _OF_A_ROW and not words <= _ENTRY):
+        return True
+    first = list(cells)[:20]
+    at_midnight = all(re.search(r"\b00:00|T00:00", text) for text in first)
+    return all(map(has_time_of_day, first)) and not at_midnight and _date_rank(column, cells) is not None
