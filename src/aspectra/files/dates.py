@@ -12,6 +12,7 @@ from aspectra.errors import AspectraError
 Order = Literal["dmy", "mdy", "ymd"]
 
 LANGUAGES = ("en", "es", "fr", "de", "nl", "pt", "it", "pl", "ru", "uk", "tr", "id", "ar", "sv", "da", "nb", "fi", "cs")
+_DIRECTION_MARKS = dict.fromkeys((0x200E, 0x200F))
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 _TIME = re.compile(
@@ -61,7 +62,7 @@ def has_time_of_day(value: str) -> bool:
 def _without_time(value: str) -> str:
     if len(value) > 100:
         return ""
-    text = _TIME.sub(" ", unicodedata.normalize("NFKC", value).lower(), count=1)
+    text = _TIME.sub(" ", unicodedata.normalize("NFKC", value).lower().translate(_DIRECTION_MARKS), count=1)
     return _LEAD_IN.sub("", " ".join(text.split())).strip(" ,'")
 
 
@@ -184,5 +185,5 @@ def _months(language: str) -> dict[str, int]:
 def _weekdays(language: str) -> set[str]:
     from babel import Locale
 
-    forms = Locale(language).days["format"]
-    return {name.lower().rstrip(".") for width in ("wide", "abbreviated") for name in forms[width].values()}
+    forms = [context[width] for context in Locale(language).days.values() for width in ("wide", "abbreviated")]
+    return {name.lower().rstrip(".") for form in forms for name in form.values()}
