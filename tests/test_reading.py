@@ -176,7 +176,7 @@ def far_cell():
 REFUSED = [
     ("a.csv", lambda: "id,text,stars\n1,Fine,5\n2,Good, but slow,3\n", "line 3"),
     ("a.csv", lambda: 'id,text,stars\n1,Fine,5\n2,"Good, but slow,3\n4,Ok,1\n', "line 3"),
-    ("a.csv", lambda: "What went well?,What could improve?\nThe kind staff,The long wait\n", "--text-column"),
+    ("a.csv", lambda: "review,comment\nThe kind staff,The long wait\n", "--text-column"),
     ("a.csv", lambda: "a,b\n1,2\n", "--text-column"),
     ("a.csv", lambda: "id,text\n1," + "x" * 17_000_000, "line 2: a cell is over"),
     ("a.csv", lambda: b"\x89PNG\x00\x00\x01\x02\xff\xfe\x00\x9d" * 9, "not a text file"),

@@ -12,7 +12,20 @@ TEXT_WORDS = {"review", "text", "comment", "feedback", "body", "content", "verba
 WEAKER_TEXT_WORDS = {"message", "response", "answer", "remark", "note", "description", "reason"}
 TITLE_WORDS = {"title", "headline", "summary", "subject", "header", "heading"}
 _QUALIFIERS = {"customer", "guest", "user", "patient", "product", "verified", "full", "free", "open", "raw", "your"}
+SIDE_WORDS = {"pro", "con", "positive", "negative", "like", "liked", "dislike", "disliked"}
+_TOPICAL = SIDE_WORDS | {"suggestion", "advice", "improvement", "complaint"}
+_JOINING = {"and", "or", "to", "for", "any", "other", "additional", "further", "general", "management", "mgmt"}
 _WRAPPERS = {"attribute", "label", "im", "field", "value", "node"}  # keys that JSON exports nest a value under
+
+CODE = re.compile(r"(?:q|qid|v|question)[ _]?\d+[\w.#]*", re.IGNORECASE)  # a question's number in place of its words
+_NUMBERING = r"(?:q?\d{1,3}[a-z]?[.):]?\s+)?"
+_PROMPT = re.compile(
+    rf"{_NUMBERING}(?:(?:please )?(?:tell us|describe|explain|share|rate|list|let us know)"
+    r"|please (?:give|provide|add|leave|enter|write|comment|use|select|specify|state)"
+    r"|what|how|why|which|any|anything|is there|if you)\b.*\b"
+    r"(?:you|your|us|we|our|why|comments?|feedback|suggestions?|else|below|here)\b",
+    re.IGNORECASE | re.DOTALL,
+)
 
 Wording = Mapping[str, str]  # the question behind each column that is headed by a code, such as Q1
 
@@ -46,6 +59,18 @@ def names_text(name: str, wanted: Iterable[str] = ()) -> bool:
     return bool(words - _QUALIFIERS) and words <= TEXT_WORDS | WEAKER_TEXT_WORDS | _QUALIFIERS
 
 
+def names_answers(name: str) -> bool:
+    """Like `names_text`, for a header that also says what was asked: "Cons", "Comments/suggestions"."""
+    words = telling_words(name) if len(name) < 40 and not name.rstrip().endswith((".", "!")) else set()
+    known = _TOPICAL | _JOINING | TEXT_WORDS | WEAKER_TEXT_WORDS | _QUALIFIERS
+    return words <= known and bool(words & _TOPICAL or (words & _JOINING and words & TEXT_WORDS))
+
+
+def is_prompt(name: str) -> bool:
+    """Whether a header is put to the writer: a question, or "Please tell us about your visit."."""
+    return bool(re.search(r"[?？؟]|:\s*$", name) or _PROMPT.match(name[:300]))
+
+
 def names_title(name: str) -> bool:
     words = telling_words(name)
     return bool(words & TITLE_WORDS) and words <= TITLE_WORDS | {"review", "comment"}
@@ -53,7 +78,9 @@ def names_title(name: str) -> bool:
 
 def is_question(name: str) -> bool:
     """Whether a text column's header says something of its own, as "Cons" does and "Review text" does not."""
-    return not (names_text(name) or names_title(name) or re.fullmatch(r"column_\d+", name))
+    if re.search(r"\d", name):  # "Answer 2" is another question than "Answer 1"
+        return not re.fullmatch(r"column_\d+", name)
+    return not (names_text(name) or names_title(name))
 
 
 def distinct_names(cells: Iterable[Any], taken: Iterable[str] = ()) -> list[str]:

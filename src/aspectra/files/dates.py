@@ -55,6 +55,12 @@ def read_dates(values: Iterable[str], order: Order | None = None) -> dict[str, d
     return {value: day for value, text in without_time.items() if (day := days.get(text))}
 
 
+def is_date(value: str) -> bool:
+    """Whatever the order of its parts."""
+    text = _without_time(value)
+    return bool(_NUMERIC.fullmatch(text) or _parts(text))
+
+
 def has_time_of_day(value: str) -> bool:
     return bool(_TIME.search(value[:100].lower()) or re.fullmatch(r"\d{10,}(\.\d+)?", value))
 

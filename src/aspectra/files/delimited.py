@@ -3,11 +3,13 @@
 import csv
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 from aspectra.errors import AspectraError
-from aspectra.files.columns import names_text
-from aspectra.files.table import SAMPLE_ROWS, Cells, Row, Table, filled, find_header, grid_table
+from aspectra.files.columns import names_answers, names_text
+from aspectra.files.header_rows import Cells, filled, find_header
+from aspectra.files.table import SAMPLE_ROWS, Row, Table, grid_table
 from aspectra.files.text_files import Notice
 
 SEPARATORS = "\t;,|"
@@ -22,7 +24,8 @@ def delimited_table(name: str, lines: Iterator[str], plain: bool, wanted: Sequen
     everything = chain(head, lines)
     separator = _separator(name, head, plain, wanted)
     if separator is None and plain and not (head and names_text(head[0].strip().strip('"'), wanted)):
-        return Table.of(name, (Row(n, {"text": line.rstrip("\r\n")}) for n, line in enumerate(everything, 1)), ["text"])
+        rows = (Row(number, {"text": line.rstrip("\r\n")}) for number, line in enumerate(everything, 1))
+        return replace(Table.of(name, rows, ["text"]), bare_lines=True)
     return grid_table(name, _records(name, everything, separator or NO_SEPARATOR), wanted, notice)
 
 
@@ -37,7 +40,7 @@ def _separator(name: str, head: list[str], plain: bool, wanted: Sequence[str]) -
             continue
         widths = [len(cells.values) for cells in grid[index + is_header :] if filled(cells.values)]
         fit = widths.count(len(header)) / len(widths) if widths else 1.0
-        named = is_header and any(names_text(cell, wanted) for cell in header)
+        named = is_header and any(names_text(cell, wanted) or names_answers(cell) for cell in header)
         # Prose has a space after its commas.
         spaced = separator != "\t" and all(cell.startswith(" ") for cell in header[1:])
         if plain:

@@ -1,5 +1,7 @@
 """JSON Lines, and JSON documents that hold a list of reviews."""
 
+import base64
+import datetime
 import json
 import math
 from collections.abc import Iterable, Iterator
@@ -19,6 +21,21 @@ def _finite(number: str) -> float | None:
 
 
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, strict=False)
+
+
+def plain_value(value: Any) -> Any:
+    """A cell as something that JSON can hold."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, dict):
+        return {str(key): plain_value(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain_value(inner) for inner in value]
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    return value.isoformat() if isinstance(value, datetime.date | datetime.time) else str(value)
 
 
 def parse_json(text: str, name: str, line: int = 1) -> Any:

@@ -1,23 +1,33 @@
-"""Review files of any supported kind, as rows with their text columns found."""
+"""Review files of any supported kind, and folders and zips of them, as rows with their text columns found."""
 
-import io
 import re
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from aspectra.errors import AspectraError
-from aspectra.files.binary_tables import PARQUET_START, WORKBOOK_STARTS, parquet_table, workbook_tables
-from aspectra.files.columns import Wording, find_column, flattened, listed, match_column, names_text
+from aspectra.files.columns import (
+    Wording,
+    find_column,
+    flattened,
+    listed,
+    match_column,
+    names_text,
+    names_title,
+)
 from aspectra.files.delimited import delimited_table
+from aspectra.files.folders import files_in, is_own_output, zip_members
 from aspectra.files.json_tables import json_tables
+from aspectra.files.kinds import PARQUET_START, WORKBOOK_STARTS, NotReviews, check_first_line, check_start
 from aspectra.files.roles import OWN_COLUMNS, cell
 from aspectra.files.table import Row, Table
-from aspectra.files.text_columns import text_candidates, title_columns
-from aspectra.files.text_files import STDIN, Notice, ignore, open_bytes, shown_name, text_lines
+from aspectra.files.text_columns import Likely, TextColumns
+from aspectra.files.text_files import STDIN, File, Notice, ignore, open_bytes, shown_name, text_lines
+from aspectra.files.workbooks import workbook_tables
 
 _JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*([{"\]]|$))')
 
@@ -56,40 +66,46 @@ class Review(NamedTuple):
 
 
 def input_files(paths: Sequence[Path]) -> list[Path]:
-    """The paths, with each folder replaced by the files in it and in its folders. Hidden ones are left out."""
-    files = []
-    for path in paths:
-        if path.is_dir():
-            found = (file for file in path.rglob("*") if file.is_file())
-            files += sorted(file for file in found if not _is_hidden(file.relative_to(path)))
-        else:
-            files.append(path)
-    return files
+    """The paths, with each folder replaced by the files in it."""
+    return [file for path in paths for file in (files_in(path) if path.is_dir() else [path])]
 
 
-def _is_hidden(path: PurePath) -> bool:
-    return any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+def file_kind(path: File) -> str:
+    return PurePath(path.name.lower().removesuffix(".gz")).suffix
 
 
-def file_kind(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+class _Archive(NotReviews):
+    """Opened as one file, it turned out to hold several."""
+
+    def __init__(self, name: str, members: Sequence[File]) -> None:
+        super().__init__(f"{name} is a zip archive: unpack it first.")
+        self.members = members
 
 
 @contextmanager
-def open_tables(path: Path, options: ReadOptions, notice: Notice = ignore) -> Iterator[dict[str, Table]]:
+def open_tables(path: File, options: ReadOptions, notice: Notice = ignore) -> Iterator[dict[str, Table]]:
     """The file's tables by name: sheets, or lists in a JSON document. Its content tells its kind."""
     name, kind = shown_name(path), file_kind(path)
     with open_bytes(path) as stream:
-        magic = stream.peek(4)[:4]
-        if magic in WORKBOOK_STARTS:
-            yield workbook_tables(path, stream.read(), options.text_columns, notice)
-        elif magic == PARQUET_START:
-            yield {"": parquet_table(path, stream if stream.seekable() else io.BytesIO(stream.read()))}
+        start = stream.peek(512)[:512]
+        check_start(name, kind, start)
+        if start.startswith(WORKBOOK_STARTS):
+            data = stream.read()
+            if (members := zip_members(name, kind, data)) is not None:
+                raise _Archive(name, members)
+            yield workbook_tables(name, data, options.text_columns, notice)
+        elif start.startswith(PARQUET_START):
+            from aspectra.files.parquet import parquet_table
+
+            on_disk = path if isinstance(path, Path) and path != STDIN and stream.seekable() else None
+            with parquet_table(name, on_disk or stream) as table:
+                yield {"": table}
         else:
             lines = text_lines(path, stream, options.encoding, notice)
             head = [next(lines, "")]
             while head[-1].isspace() and len(head) < 100:
                 head.append(next(lines, ""))
+            check_first_line(name, kind, head[-1])
             lines = chain(filter(None, head), lines)
             if kind in (".json", ".jsonl", ".ndjson") or (head[-1] and _JSON_START.match(head[-1])):
                 yield json_tables(name, lines, one_per_line=kind in (".jsonl", ".ndjson"))
@@ -99,22 +115,68 @@ def open_tables(path: Path, options: ReadOptions, notice: Notice = ignore) -> It
 
 
 def read_reviews(path: Path, options: ReadOptions, notice: Notice = ignore) -> Iterator[Review]:
-    """Every text cell of the file, in order, streaming where the format allows."""
-    with open_tables(path, options, notice) as tables:
-        table = _chosen_table(shown_name(path), tables, options)
-        if not table.columns:
-            notice(f"{table.name} is empty.")
-            return
-        if table.sample and not _has_text(table, options):
-            table = Table.of(table.name, (Row(line, flattened(cells)) for line, cells in table.rows))
-        texts = _text_columns(table, options, notice)
-        kept = options.keep_columns and [find_column(name, table.columns, table.name) for name in options.keep_columns]
-        source = "stdin" if path == STDIN else str(path)
-        for number, (line, cells) in enumerate(table.rows, 1):
-            found = [_text(cells, column, table.name, line) for column in texts]
-            fields = cells if kept is None else {column: cells[column] for column in kept if column in cells}
-            for column, text in zip(texts, found, strict=True):
-                yield Review(source, number, column, text, fields)
+    """Every text cell of the file, folder or zip, in order, streaming where the format allows."""
+    if path != STDIN and path.is_dir():
+        yield from _read_all(str(path), files_in(path), options, notice)
+        return
+    try:
+        with open_tables(path, options, notice) as tables:
+            yield from _read_table(path, _chosen_table(shown_name(path), tables, options), options, notice)
+    except _Archive as archive:
+        yield from _read_all(shown_name(path), archive.members, options, notice)
+
+
+def _read_all(name: str, files: Sequence[File], options: ReadOptions, notice: Notice) -> Iterator[Review]:
+    """Exports come with other files: a read-me, a summary, last month's report. Those are named and passed over."""
+    any_read, passed_over = False, []
+    # Any text passes for a review on each line, so such files count only where there is nothing better.
+    bare: list[File] = []
+    for file in files:
+        try:
+            with open_tables(file, options, notice) as tables:
+                if is_own_output(tables):
+                    raise NotReviews(f"{file} is one of aspectra's outputs.")
+                table = _chosen_table(str(file), tables, options)
+                if table.bare_lines:
+                    bare.append(file)
+                    continue
+                if len(files) > 1 and not options.text_columns and not _plainly_has_text(table):
+                    raise NotReviews(f"No column of {table.name} looks like reviews.")
+                yield from _read_table(file, table, options, notice)
+        except NotReviews as error:
+            if not isinstance(error, _Archive) or isinstance(file, zipfile.Path):
+                notice(f"Passed over: {error}")
+                passed_over.append(str(error))
+                continue
+            yield from _read_all(str(file), error.members, options, notice)
+        any_read = True
+    for file in bare:
+        if any_read or file.name.lower().startswith(("readme", "licen")):
+            notice(f"Passed over: {file} is plain text; name it to read a review from each line.")
+        else:
+            with open_tables(file, options) as tables:
+                yield from _read_table(file, tables[""], options, notice)
+    if not any_read and not bare:
+        raise AspectraError(" ".join([f"{name} holds no file of reviews.", *passed_over[:3]]))
+
+
+def _read_table(path: File, table: Table, options: ReadOptions, notice: Notice) -> Iterator[Review]:
+    if not table.columns:
+        notice(f"{table.name} is empty.")
+        return
+    texts = _text_columns(table, options, notice)
+    kept = options.keep_columns and [_found(name, table) for name in options.keep_columns]
+    wording = {c: words for c, words in table.wording.items() if kept is None or c in texts or c in kept}
+    source = "stdin" if path == STDIN else str(path)
+    for number, (line, cells) in enumerate(table.rows, 1):
+        found = [_text(cells, column, table.name, line) for column in texts]
+        fields = cells if kept is None else {column: cells[column] for column in kept if column in cells}
+        for column, text in zip(texts, found, strict=True):
+            yield Review(source, number, column, text, fields, wording)
+
+
+def _found(name: str, table: Table) -> str:
+    return find_column(name, table.columns, table.name, table.wording)
 
 
 def _text(cells: dict[str, Any], column: str, name: str, line: int) -> str:
@@ -127,50 +189,88 @@ def _text(cells: dict[str, Any], column: str, name: str, line: int) -> str:
     return "" if value is None else str(value)
 
 
-def _has_text(table: Table, options: ReadOptions) -> bool:
+def _text_rank(table: Table, options: ReadOptions) -> Likely:
     if options.text_columns:
-        return {name.strip().casefold() for name in options.text_columns} <= {c.casefold() for c in table.columns}
-    return bool(table.sample) and bool(text_candidates(table.columns, table.sample))
+        found = all(match_column(name, table.columns, table.wording) for name in options.text_columns)
+        return Likely.PLAINLY_NAMED if found else Likely.NO
+    return TextColumns(table).best if table.sample else Likely.NO
+
+
+def _plainly_has_text(table: Table) -> bool:
+    found = TextColumns(table)
+    return found.best >= Likely.PROSE and not all(
+        "description" in c.lower() for c in found.questions or found.likeliest
+    )
+
+
+def _unnested(table: Table, options: ReadOptions) -> Table:
+    """The table with nested JSON spread into columns, if that is where the text is."""
+    if not any(isinstance(value, dict) for row in table.sample for value in row.values()):
+        return table
+    rank = _text_rank(table, options)
+    sample = [flattened(row) for row in table.sample]
+    rows = (Row(line, flattened(cells)) for line, cells in table.rows)
+    flat = replace(table, columns=list(dict.fromkeys(chain(*sample))), sample=sample, rows=rows)
+    return flat if rank == Likely.NO or rank < Likely.PROSE <= _text_rank(flat, options) else table
 
 
 def _chosen_table(name: str, tables: dict[str, Table], options: ReadOptions) -> Table:
+    tables = {key: _unnested(table, options) for key, table in tables.items()}
     if options.sheet is not None and list(tables) != [""]:
-        matches = [table for key, table in tables.items() if key.casefold() == options.sheet.casefold()]
-        if not matches:
+        key = match_column(options.sheet, list(tables))
+        if key is None:
             raise AspectraError(
                 f"There is no sheet or list {options.sheet!r} in {name}: choose from {listed(list(tables))}."
             )
-        return matches[0]
-    candidates = tables
-    if len(candidates) > 1:
-        candidates = {key: table for key, table in tables.items() if _has_text(table, options)} or tables
-    if len(candidates) > 1:
+        return tables[key]
+    if len(tables) > 1:
+        ranks = {key: _text_rank(table, options) for key, table in tables.items()}
+        least = min(Likely.PROSE, max(ranks.values()))
+        tables = {key: table for key, table in tables.items() if ranks[key] >= least}
+        tables = {key: table for key, table in tables.items() if not table.hidden} or tables
         # A sheet of notes has text too, but no header that says so.
-        named = {key: t for key, t in candidates.items() if any(names_text(c, options.text_columns) for c in t.columns)}
-        wide = {key: table for key, table in named.items() if len(table.columns) > 1}
-        others = [table for key, table in candidates.items() if key not in wide]
-        if len(wide) == 1 and all(len(table.columns) == 1 and len(table.sample) < 20 for table in others):
-            candidates = wide
-    if len(candidates) > 1:
-        raise AspectraError(f"{name} has several tables, {listed(list(candidates))}: choose one with --sheet.")
-    return next(iter(candidates.values()), Table.of(name, iter(())))
+        headed = {key: t for key, t in tables.items() if len(t.columns) > 1 and _is_headed(t, ranks[key])}
+        others = [table for key, table in tables.items() if key not in headed]
+        if len(headed) == 1 and all(len(table.columns) <= 2 and len(table.sample) < 20 for table in others):
+            tables = headed
+        if len(tables) > 1:
+            problem = NotReviews if least < Likely.PROSE else AspectraError
+            raise problem(f"{name} has several tables, {listed(list(tables))}: choose one with --sheet.")
+    return next(iter(tables.values()), Table.of(name, iter(())))
+
+
+def _is_headed(table: Table, rank: Likely) -> bool:
+    return rank >= Likely.NAMED or any(map(names_text, table.columns))
 
 
 def _text_columns(table: Table, options: ReadOptions, notice: Notice) -> list[str]:
     if options.text_columns:
-        return list(dict.fromkeys(find_column(name, table.columns, table.name) for name in options.text_columns))
-    found = text_candidates(table.columns, table.sample)
-    if len({column.casefold() for column in found}) > 1 or any(
-        sum(c in row for c in found) > 1 for row in table.sample
-    ):
+        try:
+            return list(dict.fromkeys(_found(name, table) for name in options.text_columns))
+        except AspectraError as error:
+            raise NotReviews(str(error)) from error
+    found = TextColumns(table)
+    chosen = found.questions or found.likeliest[:1]
+    if not found.questions and _are_rivals(found.likeliest, table):
         raise AspectraError(
-            f"{table.name} has several columns of text, {listed(found)}: pass --text-column for each that you want."
+            f"{table.name} has several columns of text, {listed(found.likeliest)}: "
+            "pass --text-column for each that you want."
         )
-    if not found:
-        raise AspectraError(
+    if not chosen:
+        raise NotReviews(
             f"No column of {table.name} looks like reviews: pass --text-column with one of {listed(table.columns)}."
         )
-    titles = [column for column in title_columns(table.columns) if column != found[0]]
-    hint = f" (to read {titles[0]!r} too, pass --text-column for both)" if titles else ""
-    notice(f"{table.name}: reading the column {found[0]!r}{hint}.")
-    return found[:1]
+    labels = listed([table.label(column) for column in chosen])
+    message = f"reading the column {labels}" if len(chosen) == 1 else f"reading {len(chosen)} columns, {labels}"
+    if titles := [column for column in table.columns if names_title(column) and column not in chosen]:
+        message += f" (to read {titles[0]!r} too, pass --text-column for each)"
+    if others := [table.label(column) for column in found.left_out if column not in chosen]:
+        message += f". Left out as choices or personal details: {listed(others)} (--text-column overrides)"
+    notice(f"{table.name}: {message}.")
+    return chosen
+
+
+def _are_rivals(columns: list[str], table: Table) -> bool:
+    """Rather than one key of JSON records in two letter cases."""
+    in_one_row = any(sum(column in row for column in columns) > 1 for row in table.sample)
+    return in_one_row or len({column.casefold() for column in columns}) > 1

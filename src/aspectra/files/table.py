@@ -1,30 +1,22 @@
-"""A table of rows, whatever file it came from, and the header row within a grid of cells."""
+"""A table of rows, whatever file it came from."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from statistics import median_low
 from typing import Any, NamedTuple
 
 from aspectra.errors import AspectraError
-from aspectra.files.columns import distinct_names, names_text
+from aspectra.files.columns import Wording, distinct_names
+from aspectra.files.header_rows import Cells, Header, filled, find_header, reach, read_header
 from aspectra.files.text_files import Notice
+from aspectra.files.totals import Totals
 
 SAMPLE_ROWS = 500
-TITLE_ROWS = 30  # the header must be within this many rows of the top
-_LONE_HEADER = re.compile(r"\w*[_\d]\w*|.*[?:]")  # q1, free_text, or a question
-_NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ T-]*")
 
 
 class Row(NamedTuple):
     line: int  # where it starts in the file, for messages
     cells: dict[str, Any]
-
-
-class Cells(NamedTuple):
-    line: int
-    values: Sequence[Any]
 
 
 @dataclass
@@ -33,6 +25,10 @@ class Table:
     columns: list[str]
     sample: list[dict[str, Any]]
     rows: Iterator[Row]
+    wording: Wording = field(default_factory=dict)
+    open_ended: dict[str, bool] = field(default_factory=dict)
+    hidden: bool = False
+    bare_lines: bool = False  # a text file with no header
 
     @classmethod
     def of(cls, name: str, rows: Iterator[Row], columns: Iterable[str] = ()) -> "Table":
@@ -40,78 +36,87 @@ class Table:
         sample = [row.cells for row in head]
         return cls(name, list(dict.fromkeys(chain(columns, *sample))), sample, chain(head, rows))
 
-
-def filled(values: Sequence[Any]) -> list[Any]:
-    return [value for value in values if value is not None and str(value).strip()]
-
-
-def reach(values: Sequence[Any]) -> int:
-    """How many columns a row uses, up to its last filled cell."""
-    return next((index for index in range(len(values), 0, -1) if filled(values[index - 1 : index])), 0)
-
-
-def find_header(head: Sequence[Cells], wanted: Sequence[str]) -> tuple[int, bool]:
-    """(index, is_header): the header's row below any titles, or the first row of data if there is no header."""
-    reaches = [reach(cells.values) for cells in head]
-    top = [index for index, width in enumerate(reaches[:TITLE_ROWS]) if width]
-    if not top:
-        return 0, False
-    usual = max(median_low(filter(None, reaches)), min(2, max(reaches)))
-    named = [i for i in top if not _is_data(head[i].values) and any(names_text(str(v), wanted) for v in head[i].values)]
-    if usual == 1:
-        # With no column beside it, a first review looks like a header. Losing it is the worse mistake.
-        if named := [index for index in named if index in top[:4]]:
-            return named[-1], True
-        return top[0], bool(_LONE_HEADER.fullmatch(str(filled(head[top[0]].values)[0]).strip()))
-    if named:
-        index = max(named, key=reaches.__getitem__)
-        set_apart = index > 0 and not reaches[index - 1]
-        if reaches[index] > 1 and (set_apart or all(width < reaches[index] for width in reaches[:index])):
-            return index, True
-    index = next((index for index in top if reaches[index] >= usual), top[0])
-    if not _is_data(head[index].values):
-        return index, True
-    return top[0], reaches[top[0]] > 1 and not _is_data(head[top[0]].values)
-
-
-def _is_data(values: Sequence[Any]) -> bool:
-    """Numbers, dates and whole sentences are data. A header may have a few, such as years."""
-    cells = [str(value).strip() for value in filled(values)]
-    data = sum(bool(_NUMBER_OR_DATE.fullmatch(cell)) or (cell.endswith((".", "!")) and " " in cell) for cell in cells)
-    return data > 0 and data >= len(cells) * (0.5 if any(map(names_text, cells)) else 0.25)
+    def label(self, column: str) -> str:
+        return self.wording.get(column, column)
 
 
 def grid_table(name: str, grid: Iterator[Cells], wanted: Sequence[str], notice: Notice) -> Table:
     head = list(islice(grid, SAMPLE_ROWS))
-    index, is_header = find_header(head, wanted)
     if not head:
         return Table.of(name, iter(()))
-    columns = distinct_names(head[index].values if is_header else [""] * len(head[index].values))
+    index, is_header = find_header(head, wanted)
+    header = read_header(head[index:]) if is_header else Header(distinct_names([""] * len(head[index].values)), 0)
+    header_rows, data = head[index : index + header.rows], head[index + header.rows :]
     if titles := sum(bool(filled(cells.values)) for cells in head[:index]):
         notice(f"{name}: the table starts on line {head[index].line}; {titles} line(s) above it are taken as a title.")
     if not is_header:
         notice(f"{name} seems to have no header, so its first line is read as data.")
-    named = reach(head[index].values) if is_header else len(columns)
-    return Table.of(name, _rows(name, columns, named, chain(head[index + is_header :], grid), notice), columns[:named])
+    elif header.rows > 1:
+        notice(f"{name}: the header takes {header.rows} rows.")
+    named = min(len(header.columns), max((reach(row.values) for row in header_rows), default=len(header.columns)))
+    rows: Iterator[Cells] = chain(data, grid)
+    if named > 1:
+        rows = _without_others(name, rows, header_rows, Totals(data), notice)
+    table = Table.of(name, _fitted(name, header.columns, named, rows, notice), header.columns[:named])
+    return replace(table, wording=header.wording, open_ended=header.open_ended)
 
 
-def _rows(name: str, columns: list[str], named: int, grid: Iterator[Cells], notice: Notice) -> Iterator[Row]:
-    """Columns after the first `named` have no header, and count only where they hold something."""
-    short: list[int] = []
-    for line, values in grid:
-        if named > 1 and not any(value is not None and str(value).strip() for value in values):
+def _without_others(
+    name: str, rows: Iterator[Cells], header_rows: Sequence[Cells], totals: Totals, notice: Notice
+) -> Iterator[Cells]:
+    """Leaves out blank rows, totals, and the header where exports were pasted together."""
+    headers = [row.values for row in header_rows]
+    repeats, sums = _Lines(), _Lines()
+    for row in rows:
+        if not any(value is not None and str(value).strip() for value in row.values):
             continue
+        if row.values in headers:
+            repeats.add(row.line)
+        elif totals.holds(row.values):
+            sums.add(row.line)
+        else:
+            yield row
+    if repeats:
+        notice(f"{name}: the header comes again on line {repeats}, and is left out.")
+    if sums:
+        notice(f"{name}: a row of totals on line {sums} is left out.")
+
+
+def _fitted(name: str, columns: list[str], named: int, rows: Iterator[Cells], notice: Notice) -> Iterator[Row]:
+    """Columns after the first `named` have no header, and count only where they hold something."""
+    short, unheaded = _Lines(), _Lines()
+    for line, values in rows:
         if len(values) > named:
             values = values[: max(named, reach(values))]
-        if len(values) > len(columns):
-            raise AspectraError(
-                f"{name}, line {line}: {len(values)} cells under {len(columns)} columns. "
-                "Put quotes around any text that contains the separator."
-            )
+        if len(values) > named:
+            if len(values) > len(columns) or _is_cut_sentence(values):
+                raise AspectraError(
+                    f"{name}, line {line}: {len(values)} cells under {named} columns. "
+                    "Put quotes around any text that contains the separator."
+                )
+            unheaded.add(line)
         if len(values) < named:
-            short += [line] if named > 1 and len(short) <= 10 else []
+            if named > 1:
+                short.add(line)
             values = [*values, *[""] * (named - len(values))]
         yield Row(line, dict(zip(columns, values, strict=False)))
     if short:
-        lines = ", ".join(map(str, short[:10])) + (" and more" if len(short) > 10 else "")
-        notice(f"{name}: too few cells on line {lines}; the missing ones are read as blank.")
+        notice(f"{name}: too few cells on line {short}; the missing ones are read as blank.")
+    if unheaded:
+        notice(f"{name}: a cell has no header on line {unheaded}; if it is the rest of a text, put that in quotes.")
+
+
+def _is_cut_sentence(values: Sequence[Any]) -> bool:
+    """Prose has a space after its commas."""
+    return any(isinstance(value, str) and value.startswith(" ") and value.strip()[:1].islower() for value in values[1:])
+
+
+class _Lines(list[int]):
+    """The first few line numbers, for a message."""
+
+    def add(self, line: int) -> None:
+        if len(self) <= 10:
+            self.append(line)
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self[:10])) + (" and more" if len(self) > 10 else "")

@@ -6,7 +6,7 @@ from itertools import tee
 from pathlib import Path
 
 from aspectra.errors import AspectraError
-from aspectra.files.binary_tables import PARQUET_START, WORKBOOK_STARTS
+from aspectra.files.kinds import PARQUET_START, WORKBOOK_STARTS
 from aspectra.files.reviews import ReadOptions, file_kind, open_tables
 from aspectra.files.table import Table
 from aspectra.files.text_files import ignore, open_bytes, text_lines
