@@ -65,6 +65,7 @@ def test_files_with_other_headers_line_up():
     assert [first.key(c) for c in ("Review", "date", "rating", "Branch Name")] == [
         second.key(c) for c in ("body", "Posted", "stars", "branch_name")
     ]
+    assert find_roles(records({}, column="Kommentar")).key("Kommentar") == "text"
     assert len({first.key(column) for column in ("review", "title", "pros", "cons")}) == 4
 
 

@@ -73,6 +73,8 @@ ANSWERS = {
     },
     "Room comments,Food comments / Soft bed,Cold soup": {"Room comments": "Soft bed", "Food comments": "Cold soup"},
     "review_text,response_text / The bed was soft,Thank you so much": {"review_text": "The bed was soft"},
+    'Timestamp, Why? / 3/14/2025, "Cold, dark room"': {"Why?": "Cold, dark room"},
+    "id,review / --,------ / 1,Soft bed": {"review": "Soft bed"},
     "review,cleaned_review / The bed was soft,bed soft": {"review": "The bed was soft"},
     "review,Would you come back? / The bed was soft,Yes": {"review": "The bed was soft"},
     "id,满意吗？,为什么？ / 1,是,房间很冷而且早餐不好吃": {"为什么？": "房间很冷而且早餐不好吃"},
@@ -89,6 +91,14 @@ def test_choices_are_left_out_and_named(read, notices):
     rows = " / ".join(f"{choices[n % 3]},Parcel {n} came late" for n in range(30))
     assert {review.column for review in read(f"What did you like most?,Anything else? / {rows}")} == {"Anything else?"}
     assert "Left out as choices or personal details: 'What did you like most?'" in notices[-1]
+
+
+@pytest.mark.parametrize(
+    "question", ["Which of these best describes you?", "Why? Select all that apply", "Type of trip taken by guest"]
+)
+def test_choices_that_are_sentences(read, question):
+    rows = " / ".join(f"I was here {['for work', 'with my family'][n % 2]},Bed {n} was soft" for n in range(9))
+    assert {review.column for review in read(f"{question},review / {rows}")} == {"review"}
 
 
 def test_a_question_that_only_later_respondents_answer(read):

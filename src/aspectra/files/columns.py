@@ -9,10 +9,25 @@ from typing import Any
 from aspectra.errors import AspectraError
 
 TEXT_WORDS = {"review", "text", "comment", "feedback", "body", "content", "verbatim", "sentence", "tweet", "opinion"}
+TEXT_WORDS |= {
+    "comentario",
+    "comentário",
+    "commentaire",
+    "commento",
+    "kommentar",
+    "reseña",
+    "opinión",
+    "texto",
+    "texte",
+}
+TEXT_WORDS |= {"recensione", "rezension", "recensie", "bewertung", "beoordeling", "avaliação", "avi", "отзыв"}
 WEAKER_TEXT_WORDS = {"message", "response", "answer", "remark", "note", "description", "reason"}
 TITLE_WORDS = {"title", "headline", "summary", "subject", "header", "heading"}
+TITLE_WORDS |= {"titel", "titre", "titolo", "título"}
 _QUALIFIERS = {"customer", "guest", "user", "patient", "product", "verified", "full", "free", "open", "raw", "your"}
 SIDE_WORDS = {"pro", "con", "positive", "negative", "like", "liked", "dislike", "disliked"}
+SIDE_WORDS |= {"positivo", "positiva", "positif", "positiv", "positieve", "contra"}
+SIDE_WORDS |= {"negativo", "negativa", "négatif", "negativ", "negatieve"}
 _TOPICAL = SIDE_WORDS | {"suggestion", "advice", "improvement", "complaint"}
 _JOINING = {"and", "or", "to", "for", "any", "other", "additional", "further", "general", "management", "mgmt"}
 _WRAPPERS = {"attribute", "label", "im", "field", "value", "node"}  # keys that JSON exports nest a value under

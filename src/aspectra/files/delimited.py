@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from aspectra.errors import AspectraError
 from aspectra.files.columns import names_answers, names_text
-from aspectra.files.header_rows import Cells, filled, find_header
+from aspectra.files.header_rows import Cells, filled, find_header, over_numbers
 from aspectra.files.table import SAMPLE_ROWS, Row, Table, grid_table
 from aspectra.files.text_files import Notice
 
@@ -35,21 +35,30 @@ def _separator(name: str, head: list[str], plain: bool, wanted: Sequence[str]) -
     for separator in (mark for mark in SEPARATORS if any(mark in line for line in head)):
         grid = list(_records(name, head, separator, lenient=True))
         index, is_header = find_header(grid, wanted)
+        # Prose has a space after its commas, and so do a few tables.
+        spaced = separator != "\t" and _is_spaced(grid[index].values)
+        if spaced:
+            separator += " "
+            grid = list(_records(name, head, separator, lenient=True))
+            index, is_header = find_header(grid, wanted)
         header = grid[index].values
         if len(header) < 2:
             continue
         widths = [len(cells.values) for cells in grid[index + is_header :] if filled(cells.values)]
         fit = widths.count(len(header)) / len(widths) if widths else 1.0
         named = is_header and any(names_text(cell, wanted) or names_answers(cell) for cell in header)
-        # Prose has a space after its commas.
-        spaced = separator != "\t" and all(cell.startswith(" ") for cell in header[1:])
         if plain:
             convincing = fit >= 0.5 if named else is_header and fit >= 0.95 and len(widths) > 1 and not spaced
         else:
-            convincing = named or (not spaced and fit >= (0.5 if is_header else 0.9))
+            typed = is_header and bool(over_numbers(grid[index:]))
+            convincing = named or typed or (not spaced and fit >= (0.5 if is_header else 0.9))
         if convincing:
-            scores[separator + " " * spaced] = named, round(fit, 1), len(header)
+            scores[separator] = named, round(fit, 1), len(header)
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _is_spaced(cells: Sequence[str]) -> bool:
+    return len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
 
 
 def _records(name: str, lines: Iterable[str], separator: str, lenient: bool = False) -> Iterator[Cells]:

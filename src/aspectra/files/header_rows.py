@@ -113,7 +113,7 @@ def _is_data(rows: Sequence[Cells], wanted: Sequence[str]) -> bool:
     numbers = sum(map(is_number_or_date, cells))
     if numbers >= len(cells) * (0.5 if named else 0.25):  # a header may have a few, such as years
         return True
-    if named or _over_numbers(rows) or any(is_prompt(cell) or _is_usual_header(cell) for cell in cells):
+    if named or over_numbers(rows) or any(is_prompt(cell) or _is_usual_header(cell) for cell in cells):
         return False
     recurs = any(cell and cell in _below(rows, index) for index, cell in enumerate(_texts(rows[0])))
     return recurs or any(len(cell.split()) > 3 or (" " in cell and cell.endswith((".", "!"))) for cell in cells)
@@ -132,7 +132,7 @@ def _below(rows: Sequence[Cells], index: int) -> list[str]:
     return filled([row.values[index] for row in rows[1:20] if index < len(row.values)])
 
 
-def _over_numbers(rows: Sequence[Cells]) -> list[str]:
+def over_numbers(rows: Sequence[Cells]) -> list[str]:
     """The first row's words that stand over a column of numbers or dates."""
     return [
         cell
@@ -157,28 +157,29 @@ def read_header(rows: Sequence[Cells]) -> Header:
         return Header(distinct_names(names), machine + 1)
     if machine or _words_the_codes(names, second, rows[below[0] :]):
         return _worded_header(names, second, (machine or below[0]) + 1)
-    if _parts_the_questions(names, second):
+    if _parts_the_questions(names, second, rows[below[0] :]):
         return _parted_header(names, second, below[0] + 1)
     return Header(distinct_names(names))
 
 
 def _is_machine_row(row: Cells) -> bool:
+    """Codes for importing the file again, or a rule of dashes."""
     cells = filled(row.values)
+    if len(cells) > 1 and not "".join(cells).strip("-="):
+        return True
     return 2 * sum(bool(_MACHINE_CELL.fullmatch(cell)) for cell in cells) > len(cells)
 
 
 def _words_the_codes(names: list[str], second: list[str], rows: Sequence[Cells]) -> bool:
     """A row of questions under a row of codes. It has no numbers, even where the columns do."""
-    if any(map(is_number_or_date, second)) or len(filled(second)) < len(filled(names)):
+    if any(map(is_number_or_date, second)) or not len(filled(second)) == len(filled(names)) == reach(names):
         return False
     under_codes = [cell for name, cell in zip(names, second, strict=False) if CODE.fullmatch(name)]
     if under_codes and 2 * sum(map(is_prompt, under_codes)) > len(under_codes):
         return True
-    over_numbers = _over_numbers(rows)
+    contrasting = over_numbers(rows)
     repeats = any(name and spelling_key(name) == spelling_key(cell) for name, cell in zip(names, second, strict=False))
-    return bool(over_numbers) and (
-        repeats or any(map(is_prompt, over_numbers)) or len(under_codes) == len(filled(names))
-    )
+    return bool(contrasting) and (repeats or any(map(is_prompt, contrasting)) or len(under_codes) == len(filled(names)))
 
 
 def _worded_header(names: list[str], second: list[str], rows: int) -> Header:
@@ -192,11 +193,11 @@ def _worded_header(names: list[str], second: list[str], rows: int) -> Header:
     return Header(columns, rows, wording)
 
 
-def _parts_the_questions(names: list[str], second: list[str]) -> bool:
+def _parts_the_questions(names: list[str], second: list[str], rows: Sequence[Cells]) -> bool:
     """A row that gives each question's kind, or the parts of one that spans columns. It has no respondent."""
     kinds = [cell.lower() for cell in second]
-    if _OPEN_ENDED in kinds:
-        return True
+    if _OPEN_ENDED in kinds:  # unless a column holds each question's kind
+        return not second[0] or second[kinds.index(_OPEN_ENDED)] not in _below(rows, kinds.index(_OPEN_ENDED))
     spanned = [cell for name, cell in zip(names, second, strict=False) if not name]
     worded = not all(map(is_number_or_date, spanned))
     return bool(names[0]) and not second[0] and (_ONE_CHOICE in kinds or (worded and all(spanned)))

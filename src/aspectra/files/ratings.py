@@ -1,6 +1,7 @@
 """Reading a column of ratings: numbers, fractions, stars, words or thumbs."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -69,7 +70,9 @@ def read_ratings(counts: Mapping[str, int], scale: Scale | None = None) -> Ratin
 
 def _plain(cell: str) -> str:
     # Variation selectors and skin tones do not change what an emoji says.
-    return " ".join(re.sub("[\ufe0f\U0001f3fb-\U0001f3ff]", "", cell[:80]).lower().replace("_", " ").split())
+    text = re.sub("[\ufe0f\U0001f3fb-\U0001f3ff]", "", cell[:80])
+    text = "½".join(unicodedata.normalize("NFKC", part) for part in text.split("½"))
+    return " ".join(text.lower().replace("_", " ").rstrip(".").split())
 
 
 def _thumbs(texts: Mapping[str, str], scale: Scale | None) -> Ratings | None:

@@ -17,7 +17,6 @@ from aspectra.files.columns import (
     listed,
     match_column,
     names_text,
-    names_title,
 )
 from aspectra.files.delimited import delimited_table
 from aspectra.files.folders import files_in, is_own_output, zip_members
@@ -251,6 +250,9 @@ def _text_columns(table: Table, options: ReadOptions, notice: Notice) -> list[st
             raise NotReviews(str(error)) from error
     found = TextColumns(table)
     chosen = found.questions or found.likeliest[:1]
+    if not table.sample:
+        notice(f"{table.name} has no rows.")
+        return []
     if not found.questions and _are_rivals(found.likeliest, table):
         raise AspectraError(
             f"{table.name} has several columns of text, {listed(found.likeliest)}: "
@@ -262,8 +264,8 @@ def _text_columns(table: Table, options: ReadOptions, notice: Notice) -> list[st
         )
     labels = listed([table.label(column) for column in chosen])
     message = f"reading the column {labels}" if len(chosen) == 1 else f"reading {len(chosen)} columns, {labels}"
-    if titles := [column for column in table.columns if names_title(column) and column not in chosen]:
-        message += f" (to read {titles[0]!r} too, pass --text-column for each)"
+    if further := [column for column in found.others if column not in chosen + found.left_out]:
+        message += f" (to read {listed(further)} too, pass --text-column for each)"
     if others := [table.label(column) for column in found.left_out if column not in chosen]:
         message += f". Left out as choices or personal details: {listed(others)} (--text-column overrides)"
     notice(f"{table.name}: {message}.")

@@ -16,9 +16,11 @@ from aspectra.files.columns import (
     Wording,
     cell_text,
     flattened,
+    is_prompt,
     is_question,
     listed,
     match_column,
+    names_answers,
     names_title,
     spelling_key,
     telling_words,
@@ -52,10 +54,13 @@ _OTHER_DATES = {
 _OTHER_DATES |= {"joined", "due", "id", "version", "spent", "taken", "duration", "zone", "count"}
 
 _RATING = {"rating", "star", "score", "overall", "csat", "satisfaction"}
-_OF_THE_WHOLE = _RATING | _WRITER | _ENTRY | {"your", "given", "out", "of", "to", "numeric"}
+_RATING |= {"bewertung", "sterne", "étoile", "note", "puntuación", "valoración", "estrella", "nota", "voto", "stelle"}
+_OF_THE_WHOLE = (
+    _RATING | _WRITER | _ENTRY | {"your", "given", "out", "of", "to", "numeric", "del", "de", "du", "comentario"}
+)
 _ASKS_FOR_RATING = {"rate", "rating", "satisfied", "satisfaction", "star"}
 _THUMBS = {"thumb", "voted", "recommend", "recommended", "liked"}
-_RECOMMEND = {"recommend", "recommendation", "nps", "promoter", "ltr"}
+_RECOMMEND = re.compile(r"recomm?[ae]nd|raccomand|empfehl|aanbevel|\b(nps|promoter|ltr)\b")
 _OTHER_NUMBERS = {"count", "total", "number", "num", "average", "avg", "mean", "helpful", "id", "vote", "group"}
 _OTHER_NUMBERS |= {"sentiment", "predicted", "reply", "date", "time", "reason"}
 
@@ -70,6 +75,7 @@ Cells = Counter[str]  # a column's filled cells in the sample, with their number
 @dataclass(frozen=True)
 class Roles:
     columns: tuple[str, ...]
+    text_columns: tuple[str, ...]
     wording: Wording
     date: str | None
     rating: str | None
@@ -90,6 +96,8 @@ class Roles:
         if column in (self.date, self.rating):
             return "date" if column == self.date else "rating"
         label = self.label(column)
+        if self.text_columns == (column,) and not (is_prompt(label) or names_answers(label) or names_title(label)):
+            return "text"
         if column in self.columns or is_question(label):
             return spelling_key(label)
         return "title" if names_title(label) else "text"
@@ -122,6 +130,8 @@ def find_roles(records: Iterable[Record], date: str | None = None, rating: str |
             counts = cells.setdefault(column, Counter())
             if not isinstance(value, list | dict) and (text := cell_text(value)):
                 counts[text] += 1
+    # A blank column may fill later, unless the sample is the whole source.
+    candidates = [column for column in cells if cells[column] or len(sample) == SAMPLE_RECORDS]
     labels = {column: wording.get(column, column) for column in cells}
     notes: list[str] = []
 
@@ -142,10 +152,11 @@ def find_roles(records: Iterable[Record], date: str | None = None, rating: str |
         return best[0] if best else None
 
     recommends = [column for column in cells if _asks_to_recommend(f"{column} {labels[column]}", cells[column])]
-    rating_ranks = {c: _RECOMMENDS if c in recommends else _rating_rank(labels[c], cells[c]) for c in cells}
-    date_column = choose("date", date, {column: _date_rank(labels[column], cells[column]) for column in cells})
+    rating_ranks = {c: _RECOMMENDS if c in recommends else _rating_rank(labels[c], cells[c]) for c in candidates}
+    date_column = choose("date", date, {column: _date_rank(labels[column], cells[column]) for column in candidates})
     return Roles(
         columns=tuple(dict.fromkeys([*cells, *OWN_COLUMNS])),
+        text_columns=tuple(dict.fromkeys(record["column"] for record in sample)),
         wording=wording,
         date=date_column,
         rating=choose("rating", rating, rating_ranks),
@@ -209,7 +220,9 @@ def _rating_rank(label: str, cells: Cells) -> int | None:
 
 def _asks_to_recommend(header: str, cells: Cells) -> bool:
     words = telling_words(header)
-    ratings = read_ratings(cells, (0, 10)) if words & _RECOMMEND and not words & {"id", "count", "group"} else None
+    if not _RECOMMEND.search(" ".join(words)) or words & {"id", "recommendationid", "count", "group"}:
+        return False
+    ratings = read_ratings(cells, (0, 10))
     if ratings is None or ratings.scale == THUMBS or not all(value.is_integer() for value in ratings.values.values()):
         return False
     return ratings.scale == (0, 10) and (max(ratings.values.values()) > 7 or bool(re.search(r"\b10\b", header)))
@@ -220,8 +233,11 @@ def _identifies(column: str, cells: Cells) -> bool:
     if not cells or (cells.total() > 4 and 4 * len(cells) < cells.total()):
         return False
     words = telling_words(column)
-    if column == "#" or (words and words <= _OF_A_ROW and not words <= _ENTRY):
+    if column == "#":
         return True
+    if words and words <= _OF_A_ROW and not words <= _ENTRY:
+        # A bare "name" or "url" may be the product's, unless it differs in each row, or each two in a doubled file.
+        return not words <= {"name", "url", "link", "address"} or 2 * len(cells) >= cells.total()
     first = list(cells)[:20]
     at_midnight = all(re.search(r"\b00:00|T00:00", text) for text in first)
     return all(map(has_time_of_day, first)) and not at_midnight and _date_rank(column, cells) is not None

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from functools import cached_property
 from statistics import fmean
 from typing import Any
 
@@ -18,6 +19,7 @@ from aspectra.files.columns import (
     is_prompt,
     names_answers,
     names_text,
+    names_title,
     telling_words,
 )
 from aspectra.files.header_rows import is_number_or_date
@@ -42,7 +44,11 @@ _OPEN = re.compile(
 _CLOSED = re.compile(
     r"^\W*(q?\d+\w?\W+)?(which|when|where|who|how (many|much|often|long|old|likely|satisfied|easy"
     r"|did you (hear|find out))|do|does|did|are|is|was|were|have|has|would|will|may|can)\b"
-    r"|\b(select|choose|tick|check all|specify|on a scale)\b"
+    r"|\b(specify|on a scale)\b"
+)
+_CHOICE = re.compile(
+    r"\b((select|choose|tick|check|pick) (all|one|up to|any)|selected choice|of the following|best describes?)\b"
+    r"|^\W*(may|can) we\b"
 )
 _OWN_WORDS = re.compile(r"\b(why|comment|feedback|tell us|describe|explain|elaborate|suggest|anything|own words)")
 _PERSONAL = re.compile(
@@ -82,21 +88,30 @@ class _Answers:
     def are_ratings(self) -> bool:
         return self.length < 5 and read_ratings(self.counts) is not None
 
-    @property
-    def are_varied(self) -> bool:
-        """Choices recur, even where several are ticked and joined in one cell; people's own words seldom do."""
+    @cached_property
+    def _parts(self) -> Counter[str]:
+        """Where several choices can be ticked, they are joined in one cell."""
         parts = Counter[str]()
         for text, count in self.counts.items():
-            for part in re.split(r"[;,|]", text.lower()):
-                parts[part.strip()] += count
-        once = sum(len(part) for part, count in parts.items() if count == 1)
-        return once >= 0.3 * sum(len(part) * count for part, count in parts.items())
+            for part in filter(None, map(str.strip, re.split(r"[;,|]", text.lower()))):
+                parts[part] += count
+        return parts
+
+    @property
+    def are_varied(self) -> bool:
+        """Choices recur, and people's own words seldom do."""
+        once = sum(len(part) for part, count in self._parts.items() if count == 1)
+        return once >= 0.3 * sum(len(part) * count for part, count in self._parts.items())
+
+    @property
+    def are_combinations(self) -> bool:
+        return len(self.counts) > len(self._parts)
 
     @property
     def sentence_share(self) -> float:
-        """Of the different answers. Choices are mostly bare phrases, and semicolons join those that were ticked."""
-        sentences = sum(bool(_SENTENCE.search(text)) and " " in text and ";" not in text for text in self.counts)
-        return sentences / len(self.counts)
+        """Choices are mostly bare phrases."""
+        texts = self._parts if self.are_combinations else self.counts
+        return sum(bool(_SENTENCE.search(text)) and " " in text and ";" not in text for text in texts) / len(texts)
 
 
 def _word_count(text: str) -> float:
@@ -104,7 +119,10 @@ def _word_count(text: str) -> float:
 
 
 class TextColumns:
-    """`questions` are a survey's, and are all read. Otherwise `likeliest` has one column, unless it is ambiguous."""
+    """`questions` are a survey's, and are all read. Otherwise `likeliest` has one column, unless it is ambiguous.
+
+    `left_out` are the questions that were judged not to be free text, and `others` whatever else a user may want.
+    """
 
     def __init__(self, table: Table) -> None:
         self._table = table
@@ -117,7 +135,13 @@ class TextColumns:
         self.likeliest = [column for column in table.columns if self._likelihood[column] == self.best > Likely.NO]
         asked = [c for c in table.columns if self._answers[c].worded and _is_asked(table.label(c))]
         self.questions = self._questions(asked)
-        self.left_out = [c for c in asked if c not in self.questions and self._answers[c].length >= _PHRASE_WORDS]
+        worded = [c for c in asked if self._answers[c].length >= _PHRASE_WORDS or self._is_open_and_answered(c)]
+        self.left_out = [column for column in worded if column not in self.questions]
+        self.others = [
+            column
+            for column in table.columns
+            if self._answers[column].counts and (names_title(column) or self._likelihood[column] > Likely.PROSE)
+        ]
         if self.questions:
             self.best = Likely.PLAINLY_NAMED
 
@@ -137,11 +161,15 @@ class TextColumns:
         label = _spaced(self._table.label(column))
         return bool(_OWN_WORDS.search(label) or (_OPEN.search(label) and not _CLOSED.search(label)))
 
+    def _is_open_and_answered(self, column: str) -> bool:
+        return bool(self._answers[column].counts) and self._asks_openly(column)
+
     def _may_be_text(self, column: str) -> bool:
         answers, label = self._answers[column], _spaced(self._table.label(column))
         ticked = len(answers.counts) == 1 and label.endswith(_spaced(next(iter(answers.counts))))
         personal = _PERSONAL.search(label) and not _OWN_WORDS.search(label)
-        return not (ticked or personal or answers.are_ratings) and self._table.open_ended.get(column, True)
+        chosen = ticked or answers.are_ratings or (_CHOICE.search(label) and not label.endswith("- text"))
+        return not (chosen or personal) and self._table.open_ended.get(column, True)
 
     def _is_free_text(self, column: str) -> bool:
         answers, label = self._answers[column], self._table.label(column)
@@ -154,13 +182,17 @@ class TextColumns:
             return openly and len(self._table.sample) == SAMPLE_ROWS
         if self._table.open_ended.get(column):
             return openly or answers.length >= _PHRASE_WORDS
+        sentences = answers.sentence_share >= 0.5
+        if not (is_prompt(label) or CODE.fullmatch(label) or names_answers(label)):  # it may be no question at all
+            return (answers.are_varied and (openly or answers.length > _PHRASE_WORDS)) or (openly and sentences)
         if openly:
-            return answers.are_varied or answers.sentence_share >= 0.2 or answers.counts.total() < _ENOUGH_TO_RECUR
+            could_be_free = answers.sentence_share >= 0.2 or answers.counts.total() < _ENOUGH_TO_RECUR
+            return answers.are_varied or sentences or (could_be_free and not answers.are_combinations)
         if _CLOSED.search(_spaced(label)):
-            return answers.are_varied and answers.sentence_share >= 0.5 and answers.length >= 2 * _PHRASE_WORDS
-        if answers.sentence_share >= 0.5:
-            return answers.length >= _PHRASE_WORDS
-        return answers.are_varied and answers.length > _PHRASE_WORDS
+            return answers.are_varied and sentences and answers.length >= 2 * _PHRASE_WORDS
+        return answers.length >= _PHRASE_WORDS and (
+            sentences or (answers.are_varied and answers.length > _PHRASE_WORDS)
+        )
 
 
 def _spaced(label: str) -> str:
@@ -185,7 +217,7 @@ def _is_asked(label: str) -> bool:
         return True
     if words & (_ABOUT_TEXT | TITLE_WORDS):
         return False
-    short_name = re.sub(r"comment|feedback|reason|opinion", "", _spaced(label))
+    short_name = re.sub(r"comment|feedback|reason|opinion|experience", "", _spaced(label))
     return len(label.split()) > 3 or bool(_OPEN.search(short_name))
 
 
