@@ -52,6 +52,12 @@ def test_the_rating_is_the_writers_own(columns, chosen):
     assert find_roles(records(columns)).rating == chosen
 
 
+def test_what_cannot_be_read_is_told():
+    roles = find_roles(records({"date": ["3 days ago"] * 3, "rating": ["A+"] * 3}))
+    assert (roles.date, roles.rating) == (None, None)
+    assert ["cannot be read" in note for note in roles.notes] == [True, True]
+
+
 def test_only_a_recommendation_from_0_to_10_is_a_promoter_question():
     question = "How likely are you to recommend us to a friend?"
     assert find_roles(records({question: TENS, "stars": STARS})).recommend == question

@@ -8,9 +8,12 @@ from pathlib import Path
 import duckdb
 import openpyxl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from aspectra import AspectraError
 from aspectra.files.reviews import ReadOptions, read_reviews
+from aspectra.files.roles import find_roles
 
 
 @pytest.fixture
@@ -141,6 +144,38 @@ def test_a_text_cut_by_its_comma_is_never_silently_short(read, notices):
         read("id,review, / 1,Great pizza, but the service was awful")
     read("id,review, / 1,Great pizza,Checked by Al")
     assert "no header on line 2" in " ".join(notices)
+
+
+CELLS = [
+    "",
+    " ",
+    "-",
+    "1",
+    "3.9",
+    "1/0",
+    "2026-01-05",
+    "26-01-15",
+    "Total",
+    "Q1",
+    "Why?",
+    "review",
+    "cons",
+    "rating",
+    "date",
+]
+CELLS += ["Response", "Open-Ended Response", '"{""ImportId"":""Q""}"', "The bed was soft.", " but cold", "★", ";"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.lists(st.sampled_from(CELLS), max_size=4), max_size=6))
+def test_any_mixture_of_shapes_is_read_or_refused_clearly(read, rows):
+    try:
+        reviews = read("\n".join(map(",".join, rows)))
+    except AspectraError as error:
+        assert "a.csv" in str(error)
+    else:
+        assert len({review.row for review in reviews}) <= len(rows)
+        assert find_roles(review._asdict() for review in reviews).columns[-2:] == ("source", "column")
 
 
 FRENCH = "id,avis\n" + "1,Le petit déjeuner était très bon à côté de la gare\n" * 9

@@ -108,9 +108,10 @@ def _order(matches: Collection[re.Match[str]]) -> Order:
 
 def _year_is_first(matches: Collection[re.Match[str]]) -> bool:
     """In 26-01-15 either end could be the year. Days range over the month, while years stay close together."""
-    if not matches or not all(len(m[2]) == len(m[5]) == 2 and _date(_in_order(m, "ymd")) for m in matches):
+    fitting = [match for match in matches if len(match[2]) == len(match[5]) == 2 and _date(_in_order(match, "ymd"))]
+    if len(fitting) <= 0.9 * len(matches):
         return False
-    firsts, lasts = [int(match[2]) for match in matches], [int(match[5]) for match in matches]
+    firsts, lasts = [int(match[2]) for match in fitting], [int(match[5]) for match in fitting]
     this_year = date.today().year % 100
     if min(firsts) > 31:
         return True
@@ -119,8 +120,8 @@ def _year_is_first(matches: Collection[re.Match[str]]) -> bool:
     first_span, last_span = max(firsts) - min(firsts), max(lasts) - min(lasts)
     if last_span >= max(10, 2 * first_span):
         return True
-    example = next(iter(matches))
-    usual_spelling = example[3] != "-" and max(lasts) >= max(firsts)
+    example = fitting[0]
+    usual_spelling = example[3] != "-" and max(firsts) <= max(lasts) <= this_year
     if usual_spelling or min(firsts) <= 12 or first_span >= max(5, 2 * last_span):
         return False
     raise UnclearDates(f"{example[0]} could start or end with the year; say which with --date-order ymd or dmy")

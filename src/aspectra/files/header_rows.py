@@ -90,7 +90,7 @@ def _likeliest_header(head: Sequence[Cells], wanted: Sequence[str]) -> tuple[int
         named = [i for i in named if i == top[0] or (i in top[:4] and names_text(filled(head[i].values)[0], wanted))]
         if named:
             return named[-1], True
-        return top[0], bool(_LONE_HEADER.fullmatch(first)) or is_prompt(first)
+        return top[0], bool(len(first) < 100 and _LONE_HEADER.fullmatch(first)) or is_prompt(first)
     if named:
         index = max(named, key=reaches.__getitem__)
         set_apart = index > 0 and not reaches[index - 1]

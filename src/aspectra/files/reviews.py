@@ -4,27 +4,24 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from aspectra.errors import AspectraError
+from aspectra.files.choosing import chosen_columns, chosen_table, plainly_has_text
 from aspectra.files.columns import (
     Wording,
-    find_column,
     flattened,
-    listed,
     match_column,
-    names_text,
 )
 from aspectra.files.delimited import delimited_table
 from aspectra.files.folders import files_in, is_own_output, zip_members
 from aspectra.files.json_tables import json_tables
 from aspectra.files.kinds import PARQUET_START, WORKBOOK_STARTS, NotReviews, check_first_line, check_start
 from aspectra.files.roles import OWN_COLUMNS, cell
-from aspectra.files.table import Row, Table
-from aspectra.files.text_columns import Likely, TextColumns
+from aspectra.files.table import Table
 from aspectra.files.text_files import STDIN, File, Notice, ignore, open_bytes, shown_name, text_lines
 from aspectra.files.workbooks import workbook_tables
 
@@ -120,7 +117,9 @@ def read_reviews(path: Path, options: ReadOptions, notice: Notice = ignore) -> I
         return
     try:
         with open_tables(path, options, notice) as tables:
-            yield from _read_table(path, _chosen_table(shown_name(path), tables, options), options, notice)
+            yield from _read_table(
+                path, chosen_table(shown_name(path), tables, options.sheet, options.text_columns), options, notice
+            )
     except _Archive as archive:
         yield from _read_all(shown_name(path), archive.members, options, notice)
 
@@ -135,11 +134,11 @@ def _read_all(name: str, files: Sequence[File], options: ReadOptions, notice: No
             with open_tables(file, options, notice) as tables:
                 if is_own_output(tables):
                     raise NotReviews(f"{file} is one of aspectra's outputs.")
-                table = _chosen_table(str(file), tables, options)
+                table = chosen_table(str(file), tables, options.sheet, options.text_columns)
                 if table.bare_lines:
                     bare.append(file)
                     continue
-                if len(files) > 1 and not options.text_columns and not _plainly_has_text(table):
+                if len(files) > 1 and not options.text_columns and not plainly_has_text(table):
                     raise NotReviews(f"No column of {table.name} looks like reviews.")
                 yield from _read_table(file, table, options, notice)
         except NotReviews as error:
@@ -163,8 +162,8 @@ def _read_table(path: File, table: Table, options: ReadOptions, notice: Notice) 
     if not table.columns:
         notice(f"{table.name} is empty.")
         return
-    texts = _text_columns(table, options, notice)
-    kept = options.keep_columns and [_found(name, table) for name in options.keep_columns]
+    texts = chosen_columns(table, options.text_columns, notice)
+    kept = options.keep_columns and [table.column(name) for name in options.keep_columns]
     wording = {c: words for c, words in table.wording.items() if kept is None or c in texts or c in kept}
     source = "stdin" if path == STDIN else str(path)
     for number, (line, cells) in enumerate(table.rows, 1):
@@ -172,10 +171,6 @@ def _read_table(path: File, table: Table, options: ReadOptions, notice: Notice) 
         fields = cells if kept is None else {column: cells[column] for column in kept if column in cells}
         for column, text in zip(texts, found, strict=True):
             yield Review(source, number, column, text, fields, wording)
-
-
-def _found(name: str, table: Table) -> str:
-    return find_column(name, table.columns, table.name, table.wording)
 
 
 def _text(cells: dict[str, Any], column: str, name: str, line: int) -> str:
@@ -186,93 +181,3 @@ def _text(cells: dict[str, Any], column: str, name: str, line: int) -> str:
     if isinstance(value, dict | list):
         raise AspectraError(f"{name}, line {line}: {column!r} holds a {type(value).__name__}, not text.")
     return "" if value is None else str(value)
-
-
-def _text_rank(table: Table, options: ReadOptions) -> Likely:
-    if options.text_columns:
-        found = all(match_column(name, table.columns, table.wording) for name in options.text_columns)
-        return Likely.PLAINLY_NAMED if found else Likely.NO
-    return TextColumns(table).best if table.sample else Likely.NO
-
-
-def _plainly_has_text(table: Table) -> bool:
-    found = TextColumns(table)
-    return found.best >= Likely.PROSE and not all(
-        "description" in c.lower() for c in found.questions or found.likeliest
-    )
-
-
-def _unnested(table: Table, options: ReadOptions) -> Table:
-    """The table with nested JSON spread into columns, if that is where the text is."""
-    if not any(isinstance(value, dict) for row in table.sample for value in row.values()):
-        return table
-    rank = _text_rank(table, options)
-    sample = [flattened(row) for row in table.sample]
-    rows = (Row(line, flattened(cells)) for line, cells in table.rows)
-    flat = replace(table, columns=list(dict.fromkeys(chain(*sample))), sample=sample, rows=rows)
-    return flat if rank == Likely.NO or rank < Likely.PROSE <= _text_rank(flat, options) else table
-
-
-def _chosen_table(name: str, tables: dict[str, Table], options: ReadOptions) -> Table:
-    tables = {key: _unnested(table, options) for key, table in tables.items()}
-    if options.sheet is not None and list(tables) != [""]:
-        key = match_column(options.sheet, list(tables))
-        if key is None:
-            raise AspectraError(
-                f"There is no sheet or list {options.sheet!r} in {name}: choose from {listed(list(tables))}."
-            )
-        return tables[key]
-    if len(tables) > 1:
-        ranks = {key: _text_rank(table, options) for key, table in tables.items()}
-        least = min(Likely.PROSE, max(ranks.values()))
-        tables = {key: table for key, table in tables.items() if ranks[key] >= least}
-        tables = {key: table for key, table in tables.items() if not table.hidden} or tables
-        # A sheet of notes has text too, but no header that says so.
-        headed = {key: t for key, t in tables.items() if len(t.columns) > 1 and _is_headed(t, ranks[key])}
-        others = [table for key, table in tables.items() if key not in headed]
-        if len(headed) == 1 and all(len(table.columns) <= 2 and len(table.sample) < 20 for table in others):
-            tables = headed
-        if len(tables) > 1:
-            problem = NotReviews if least < Likely.PROSE else AspectraError
-            raise problem(f"{name} has several tables, {listed(list(tables))}: choose one with --sheet.")
-    return next(iter(tables.values()), Table.of(name, iter(())))
-
-
-def _is_headed(table: Table, rank: Likely) -> bool:
-    return rank >= Likely.NAMED or any(map(names_text, table.columns))
-
-
-def _text_columns(table: Table, options: ReadOptions, notice: Notice) -> list[str]:
-    if options.text_columns:
-        try:
-            return list(dict.fromkeys(_found(name, table) for name in options.text_columns))
-        except AspectraError as error:
-            raise NotReviews(str(error)) from error
-    found = TextColumns(table)
-    chosen = found.questions or found.likeliest[:1]
-    if not table.sample:
-        notice(f"{table.name} has no rows.")
-        return []
-    if not found.questions and _are_rivals(found.likeliest, table):
-        raise AspectraError(
-            f"{table.name} has several columns of text, {listed(found.likeliest)}: "
-            "pass --text-column for each that you want."
-        )
-    if not chosen:
-        raise NotReviews(
-            f"No column of {table.name} looks like reviews: pass --text-column with one of {listed(table.columns)}."
-        )
-    labels = listed([table.label(column) for column in chosen])
-    message = f"reading the column {labels}" if len(chosen) == 1 else f"reading {len(chosen)} columns, {labels}"
-    if further := [column for column in found.others if column not in chosen + found.left_out]:
-        message += f" (to read {listed(further)} too, pass --text-column for each)"
-    if others := [table.label(column) for column in found.left_out if column not in chosen]:
-        message += f". Left out as choices or personal details: {listed(others)} (--text-column overrides)"
-    notice(f"{table.name}: {message}.")
-    return chosen
-
-
-def _are_rivals(columns: list[str], table: Table) -> bool:
-    """Rather than one key of JSON records in two letter cases."""
-    in_one_row = any(sum(column in row for column in columns) > 1 for row in table.sample)
-    return in_one_row or len({column.casefold() for column in columns}) > 1

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from itertools import islice
 from statistics import median_low
 from typing import Any
@@ -68,6 +69,8 @@ _IDENTIFIER = {"id", "uuid", "token", "email", "mail", "username", "steamid", "u
 _OF_A_ROW = _WRITER | _ENTRY | _IDENTIFIER | {"order", "reservation", "booking", "requester", "profile", "name"}
 _OF_A_ROW |= {"number", "no", "address", "e", "display", "nickname", "link", "url", "first", "last", "full"}
 
+_READABLE = {"date": "whole dates", "rating": "ratings on a usual scale (--rating and --rating-scale name one)"}
+
 Record = Mapping[str, Any]
 Cells = Counter[str]  # a column's filled cells in the sample, with their numbers of rows
 
@@ -124,66 +127,91 @@ def find_roles(records: Iterable[Record], date: str | None = None, rating: str |
     """From the first records of one source. `date` and `rating` are the user's choice: a column, or "none"."""
     sample = list(islice(records, SAMPLE_RECORDS))
     wording = dict(sample[0].get("wording") or {}) if sample else {}
+    cells = _cells(sample)
+    labels = {column: wording.get(column, column) for column in cells}
+    # A blank column may fill later, unless the sample is the whole source.
+    candidates = [column for column in cells if cells[column] or len(sample) == SAMPLE_RECORDS]
+    recommends = [column for column in cells if _asks_to_recommend(f"{column} {labels[column]}", cells[column])]
+    date_ranks = {c: _date_rank(labels[c], cells[c]) for c in candidates}
+    rating_ranks = {c: _Rank.RECOMMENDS if c in recommends else _rating_rank(labels[c], cells[c]) for c in candidates}
+    date_column, date_note = _choose("date", date, date_ranks, labels)
+    rating_column, rating_note = _choose("rating", rating, rating_ranks, labels)
+    return Roles(
+        columns=tuple(dict.fromkeys([*cells, *OWN_COLUMNS])),
+        text_columns=tuple(dict.fromkeys(record["column"] for record in sample)),
+        wording=wording,
+        date=date_column,
+        rating=rating_column,
+        recommend=recommends[0] if recommends else None,
+        identifying=tuple(column for column in cells if _identifies(column, cells[column])),
+        notes=tuple(filter(None, (date_note, rating_note))),
+        boilerplate=common_labels(record["text"] for record in sample),
+    )
+
+
+def _cells(sample: list[Record]) -> dict[str, Cells]:
     cells: dict[str, Cells] = {}
     for record in {record["row"]: record for record in sample}.values():
         for column, value in flattened(record["fields"]).items():
             counts = cells.setdefault(column, Counter())
             if not isinstance(value, list | dict) and (text := cell_text(value)):
                 counts[text] += 1
-    # A blank column may fill later, unless the sample is the whole source.
-    candidates = [column for column in cells if cells[column] or len(sample) == SAMPLE_RECORDS]
-    labels = {column: wording.get(column, column) for column in cells}
-    notes: list[str] = []
-
-    def choose(role: str, named: str | None, ranks: Mapping[str, int | None]) -> str | None:
-        if named and named.lower() == "none":
-            return None
-        if named and (column := match_column(named, list(cells), wording)):
-            return column
-        ranked = {column: rank for column, rank in ranks.items() if rank is not None}
-        best = [column for column, rank in ranked.items() if rank == min(ranked.values())]
-        if len(best) > 1 and ranked[best[0]] == _ONE_FEATURE:
-            notes.append(
-                f"Several columns could be the {role} ({listed([labels[c] for c in best])}): choose one with --{role}."
-            )
-            return None
-        if others := [labels[column] for column in ranked if column != best[0] and ranked[column] != _ONE_FEATURE]:
-            notes.append(f"The {role} is taken from {labels[best[0]]!r}, not {listed(others[:5])} (--{role} chooses).")
-        return best[0] if best else None
-
-    recommends = [column for column in cells if _asks_to_recommend(f"{column} {labels[column]}", cells[column])]
-    rating_ranks = {c: _RECOMMENDS if c in recommends else _rating_rank(labels[c], cells[c]) for c in candidates}
-    date_column = choose("date", date, {column: _date_rank(labels[column], cells[column]) for column in candidates})
-    return Roles(
-        columns=tuple(dict.fromkeys([*cells, *OWN_COLUMNS])),
-        text_columns=tuple(dict.fromkeys(record["column"] for record in sample)),
-        wording=wording,
-        date=date_column,
-        rating=choose("rating", rating, rating_ranks),
-        recommend=recommends[0] if recommends else None,
-        identifying=tuple(column for column in cells if _identifies(column, cells[column])),
-        notes=tuple(notes),
-        boilerplate=common_labels(record["text"] for record in sample),
-    )
+    return cells
 
 
-def _date_rank(label: str, cells: Cells) -> int | None:
-    """Lower for the likelier: when the review was written, then when it was changed, then any other date."""
-    words = telling_words(label)
+class _Rank(IntEnum):
+    """How well a column fits a role, best first."""
+
+    PLAINLY_NAMED = auto()
+    LAST_CHANGED = auto()
+    ASKED_OVERALL = auto()
+    ASKED = auto()
+    RECOMMENDS = auto()
+    THUMBS = auto()
+    LOOSELY_NAMED = auto()
+    UNNAMED = auto()
+    OF_ONE_FEATURE = auto()
+    BLANK = auto()
+    UNREADABLE = auto()
+    NO = auto()
+
+
+def _choose(role: str, named: str | None, ranks: Mapping[str, _Rank], labels: Wording) -> tuple[str | None, str]:
+    """The column for a role, and a note if the reader should know how it was chosen."""
+    if named and named.lower() == "none":
+        return None, ""
+    if named and (column := match_column(named, list(labels), labels)):
+        return column, ""
+    top = min(ranks.values(), default=_Rank.NO)
+    if top == _Rank.NO:
+        return None, ""
+    best = [column for column, rank in ranks.items() if rank == top]
+    names = listed([labels[column] for column in best])
+    if top == _Rank.UNREADABLE:
+        return None, f"Most values of {names} cannot be read as {_READABLE[role]}, so {role}s are left out."
+    if top == _Rank.OF_ONE_FEATURE and len(best) > 1:
+        return None, f"Several columns could be the {role} ({names}): choose one with --{role}."
+    others = [labels[column] for column, rank in ranks.items() if column != best[0] and rank < _Rank.OF_ONE_FEATURE]
+    note = f"The {role} is taken from {labels[best[0]]!r}, not {listed(others[:5])} (--{role} chooses)."
+    return best[0], note if others else ""
+
+
+def _date_rank(label: str, cells: Cells) -> _Rank:
+    """When the review was written, then when it was changed, then any other date."""
+    words, values = telling_words(label), list(cells)[:50]
     named = bool(words & _DATE)
-    if words & _OTHER_DATES or (not cells and not (named and words <= _WHEN_WRITTEN)):
-        return None
-    if not cells:  # blank so far
-        return 4
-    if not named and not all(
-        re.search(r"\d{4}", text) and re.search(r"[^\d.,]|\..*\.", text) for text in list(cells)[:5]
-    ):
-        return None
-    if not _holds_dates(list(cells)[:50]):
-        return None
-    if named and words <= _WHEN_WRITTEN | _WHEN_CHANGED:
-        return 1 if words & _WHEN_CHANGED else 0
-    return 2 if named else 3
+    plain = named and words <= _WHEN_WRITTEN | _WHEN_CHANGED
+    if words & _OTHER_DATES:
+        return _Rank.NO
+    if not values:
+        return _Rank.BLANK if plain else _Rank.NO
+    # Under any other header, a bare number is no date.
+    spelt = all(re.search(r"\d{4}", text) and re.search(r"[^\d.,]|\..*\.", text) for text in values[:5])
+    if not ((named or spelt) and _holds_dates(values)):
+        return _Rank.UNREADABLE if plain else _Rank.NO
+    if plain:
+        return _Rank.LAST_CHANGED if words & _WHEN_CHANGED else _Rank.PLAINLY_NAMED
+    return _Rank.LOOSELY_NAMED if named else _Rank.UNNAMED
 
 
 def _holds_dates(values: list[str]) -> bool:
@@ -194,28 +222,25 @@ def _holds_dates(values: list[str]) -> bool:
     return 2 * len(days) > len(values) and median_low(days.values()).year >= 1995  # earlier ones are births
 
 
-_PLAIN, _ASKED_OVERALL, _ASKED, _RECOMMENDS, _THUMBED, _ONE_FEATURE, _BLANK = range(10, 17)
-
-
-def _rating_rank(label: str, cells: Cells) -> int | None:
+def _rating_rank(label: str, cells: Cells) -> _Rank:
     words = telling_words(label)
     plain = bool(words & _RATING) and words <= _OF_THE_WHOLE
     if not cells:
-        return _BLANK if plain else None
-    asked = len(words) > 3 or label.endswith("?")
-    if not (words & (_RATING | _ASKS_FOR_RATING | _THUMBS) or asked) or (words & _OTHER_NUMBERS and not asked):
-        return None
-    ratings = read_ratings(cells)
+        return _Rank.BLANK if plain else _Rank.NO
+    if words & _OTHER_NUMBERS and not is_prompt(label):
+        return _Rank.NO
+    asked = is_prompt(label) or len(words) > 3
+    ratings = read_ratings(cells) if asked or words & (_RATING | _THUMBS) else None
     if ratings is None:
-        return None
+        return _Rank.UNREADABLE if plain and words & {"rating", "star"} else _Rank.NO
     if plain:
-        return _PLAIN
+        return _Rank.PLAINLY_NAMED
     if ratings.scale == THUMBS:
-        return _THUMBED if words & _THUMBS else None
+        return _Rank.THUMBS if words & _THUMBS else _Rank.NO
     if asked and (words & (_ASKS_FOR_RATING | {"overall"}) or {"how", "was"} <= words):
-        return _ASKED_OVERALL if "overall" in words else _ASKED
+        return _Rank.ASKED_OVERALL if "overall" in words else _Rank.ASKED
     # Any program may add a score of its own, so "score" alone says too little.
-    return _ONE_FEATURE if words & (_RATING - {"score"}) else None
+    return _Rank.OF_ONE_FEATURE if words & (_RATING - {"score", "note"}) else _Rank.NO
 
 
 def _asks_to_recommend(header: str, cells: Cells) -> bool:
@@ -223,9 +248,9 @@ def _asks_to_recommend(header: str, cells: Cells) -> bool:
     if not _RECOMMEND.search(" ".join(words)) or words & {"id", "recommendationid", "count", "group"}:
         return False
     ratings = read_ratings(cells, (0, 10))
-    if ratings is None or ratings.scale == THUMBS or not all(value.is_integer() for value in ratings.values.values()):
+    if ratings is None or ratings.scale != (0, 10) or any(value % 1 for value in ratings.values.values()):
         return False
-    return ratings.scale == (0, 10) and (max(ratings.values.values()) > 7 or bool(re.search(r"\b10\b", header)))
+    return max(ratings.values.values()) > 7 or bool(re.search(r"\b10\b", header))
 
 
 def _identifies(column: str, cells: Cells) -> bool:
@@ -240,4 +265,4 @@ def _identifies(column: str, cells: Cells) -> bool:
         return not words <= {"name", "url", "link", "address"} or 2 * len(cells) >= cells.total()
     first = list(cells)[:20]
     at_midnight = all(re.search(r"\b00:00|T00:00", text) for text in first)
-    return all(map(has_time_of_day, first)) and not at_midnight and _date_rank(column, cells) is not None
+    return all(map(has_time_of_day, first)) and not at_midnight and _date_rank(column, cells) < _Rank.BLANK

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from aspectra.errors import AspectraError
-from aspectra.files.columns import Wording, distinct_names
+from aspectra.files.columns import Wording, distinct_names, find_column
 from aspectra.files.header_rows import Cells, Header, filled, find_header, reach, read_header
 from aspectra.files.text_files import Notice
 from aspectra.files.totals import Totals
@@ -35,6 +35,9 @@ class Table:
         head = list(islice(rows, SAMPLE_ROWS))
         sample = [row.cells for row in head]
         return cls(name, list(dict.fromkeys(chain(columns, *sample))), sample, chain(head, rows))
+
+    def column(self, name: str) -> str:
+        return find_column(name, self.columns, self.name, self.wording)
 
     def label(self, column: str) -> str:
         return self.wording.get(column, column)

@@ -31,7 +31,9 @@ _ABOUT_TEXT |= {"author", "source", "number", "no", "length", "category", "email
 _REPLY = {"reply", "replied", "responded"}
 _STAFF = {"owner", "developer", "dev", "manager", "management", "seller", "agent", "admin", "internal", "moderator"}
 _BUSINESS = _STAFF | {"business", "company", "employer", "property", "hotel", "host", "store", "staff", "vendor", "our"}
+_BY_THE_BUSINESS = {"response", "description", "note"}  # more often than not, beside a survey's answers
 _PHRASE_WORDS = 3
+_MOST_CHOICES = 30
 _ENOUGH_TO_RECUR = 20  # answers; among fewer, choices cannot be told from short replies
 
 # How a question asks for the writer's own words, for a choice, and for who the writer is.
@@ -105,7 +107,7 @@ class _Answers:
 
     @property
     def are_combinations(self) -> bool:
-        return len(self.counts) > len(self._parts)
+        return len(self.counts) > len(self._parts) > 0
 
     @property
     def sentence_share(self) -> float:
@@ -155,6 +157,10 @@ class TextColumns:
         on_subjects = [c for c in named if not names_text(c) and telling_words(c) & {"comment", "feedback"}]
         if not free and len(on_subjects) < 2:
             return []
+        if not named and self.best >= Likely.PROSE:
+            named = [
+                c for c in self.likeliest if self._answers[c].are_varied and not telling_words(c) & _BY_THE_BUSINESS
+            ]
         return [column for column in self._table.columns if column in free + named]
 
     def _asks_openly(self, column: str) -> bool:
@@ -187,7 +193,8 @@ class TextColumns:
             return (answers.are_varied and (openly or answers.length > _PHRASE_WORDS)) or (openly and sentences)
         if openly:
             could_be_free = answers.sentence_share >= 0.2 or answers.counts.total() < _ENOUGH_TO_RECUR
-            return answers.are_varied or sentences or (could_be_free and not answers.are_combinations)
+            many = len(answers.counts) > _MOST_CHOICES
+            return answers.are_varied or sentences or ((many or could_be_free) and not answers.are_combinations)
         if _CLOSED.search(_spaced(label)):
             return answers.are_varied and sentences and answers.length >= 2 * _PHRASE_WORDS
         return answers.length >= _PHRASE_WORDS and (
@@ -213,7 +220,7 @@ def _is_asked(label: str) -> bool:
     words = telling_words(label)
     if _is_reply(words) and len(words) <= 5:
         return False
-    if names_answers(label) or len(label.split()) > 5:
+    if names_answers(label) or len(label.split()) > 5 or {"reason", "your"} <= words:
         return True
     if words & (_ABOUT_TEXT | TITLE_WORDS):
         return False

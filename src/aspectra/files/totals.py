@@ -20,7 +20,7 @@ class Totals:
     """Tells them from the other rows of a table, some of which are in `sample`."""
 
     def __init__(self, sample: Sequence[Cells]) -> None:
-        width = max((len(row.values) for row in sample), default=0)
+        width = max([1, *(len(row.values) for row in sample)])
         others = [row.values for row in sample if not _label(row.values)]
         self._columns = [filled([row[index] for row in others if index < len(row)]) for index in range(width)]
         self._always_starts = len(others) > 3 and len(self._columns[0]) >= len(others) - 1

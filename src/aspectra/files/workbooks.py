@@ -49,8 +49,12 @@ def workbook_tables(name: str, data: bytes, wanted: Sequence[str], notice: Notic
 
 def _grid(sheet: Any) -> Iterator[Cells]:
     for line, values in enumerate(sheet.iter_rows(), 1):
-        # Excel has no integers: 5 comes back as 5.0.
-        yield Cells(line, [int(v) if isinstance(v, float) and v.is_integer() else plain_value(v) for v in values])
+        yield Cells(line, [value if isinstance(value, str) else _plain(value) for value in values])
+
+
+def _plain(value: Any) -> Any:
+    # Excel has no integers: 5 comes back as 5.0.
+    return int(value) if isinstance(value, float) and value.is_integer() else plain_value(value)
 
 
 def _check_size(name: str, data: bytes) -> None:
