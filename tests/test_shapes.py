@@ -78,6 +78,10 @@ ANSWERS = {
     "review_text,response_text / The bed was soft,Thank you so much": {"review_text": "The bed was soft"},
     'Timestamp, Why? / 3/14/2025, "Cold, dark room"': {"Why?": "Cold, dark room"},
     "id,review / --,------ / 1,Soft bed": {"review": "Soft bed"},
+    'Q1,Q2 / Warum?,Ort? / "{""ImportId"":""QID1_TEXT""}","{""ImportId"":""QID2""}" / Viel zu kalt,Bonn': {
+        "Warum?": "Viel zu kalt"
+    },
+    "pros,cons,button_text / Bed,Wifi,Helpful (1) / Bed,Wifi,Helpful (1)": {"pros": "Bed", "cons": "Wifi"},
     "review,cleaned_review / The bed was soft,bed soft": {"review": "The bed was soft"},
     "review,Would you come back? / The bed was soft,Yes": {"review": "The bed was soft"},
     "id,满意吗？,为什么？ / 1,是,房间很冷而且早餐不好吃": {"为什么？": "房间很冷而且早餐不好吃"},
@@ -86,7 +90,8 @@ ANSWERS = {
 
 @pytest.mark.parametrize("content", ANSWERS)
 def test_each_answer_is_read_under_its_question(read, content):
-    assert [(review.question, review.text) for review in read(content)] == list(ANSWERS[content].items())
+    first_row = [(review.question, review.text) for review in read(content) if review.row == 1]
+    assert first_row == list(ANSWERS[content].items())
 
 
 def test_choices_are_left_out_and_named(read, notices):

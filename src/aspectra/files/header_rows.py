@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median_low
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ TITLE_ROWS = 30  # the header must be within this many rows of the top
 _LONE_HEADER = re.compile(r"\w*[_\d]\w*")  # q1, free_text
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ T-]*")
 _MACHINE_CELL = re.compile(r"""\{\s*["']\w*id["']\s*:.*\}""", re.IGNORECASE)  # {"ImportId":"QID1"}
+_TEXT_BOX_ID = re.compile(r"QID\d+_TEXT\b")
 _OPEN_ENDED, _ONE_CHOICE = "open-ended response", "response"
 _USUAL_HEADERS = TEXT_WORDS | {
     "id",
@@ -156,7 +157,9 @@ def read_header(rows: Sequence[Cells]) -> Header:
     if machine == below[0]:
         return Header(distinct_names(names), machine + 1)
     if machine or _words_the_codes(names, second, rows[below[0] :]):
-        return _worded_header(names, second, (machine or below[0]) + 1)
+        header = _worded_header(names, second, (machine or below[0]) + 1)
+        ids = zip(header.columns, _texts(rows[machine]) if machine else (), strict=False)
+        return replace(header, open_ended={column: True for column, cell in ids if _TEXT_BOX_ID.search(cell)})
     if _parts_the_questions(names, second, rows[below[0] :]):
         return _parted_header(names, second, below[0] + 1)
     return Header(distinct_names(names))

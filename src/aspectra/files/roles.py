@@ -14,6 +14,7 @@ from typing import Any
 
 from aspectra.files.answers import common_labels, text_start
 from aspectra.files.columns import (
+    CODE,
     Wording,
     cell_text,
     flattened,
@@ -132,7 +133,8 @@ def find_roles(records: Iterable[Record], date: str | None = None, rating: str |
     # A blank column may fill later, unless the sample is the whole source.
     candidates = [column for column in cells if cells[column] or len(sample) == SAMPLE_RECORDS]
     recommends = [column for column in cells if _asks_to_recommend(f"{column} {labels[column]}", cells[column])]
-    date_ranks = {c: _date_rank(labels[c], cells[c]) for c in candidates}
+    # The wording may be in the survey's language where the code is not.
+    date_ranks = {c: _date_rank(labels[c] if CODE.fullmatch(c) else c, cells[c]) for c in candidates}
     rating_ranks = {c: _Rank.RECOMMENDS if c in recommends else _rating_rank(labels[c], cells[c]) for c in candidates}
     date_column, date_note = _choose("date", date, date_ranks, labels)
     rating_column, rating_note = _choose("rating", rating, rating_ranks, labels)

@@ -157,6 +157,7 @@ class TextColumns:
         on_subjects = [c for c in named if not names_text(c) and telling_words(c) & {"comment", "feedback"}]
         if not free and len(on_subjects) < 2:
             return []
+        named = [c for c in named if self._answers[c].are_varied or self._answers[c].sentence_share >= 0.2]
         if not named and self.best >= Likely.PROSE:
             named = [
                 c for c in self.likeliest if self._answers[c].are_varied and not telling_words(c) & _BY_THE_BUSINESS
