@@ -14,6 +14,8 @@ import pandas as pd
 import pytest
 from conftest import COMMAND, json_lines
 
+import aspectra
+from aspectra.cli import expand_patterns
 from aspectra.files import spreadsheets
 from aspectra.labelled.formats import read_labelled
 
@@ -28,7 +30,7 @@ def reviews(tmp_path):
 
 @pytest.fixture
 def many(tmp_path):
-    (tmp_path / "many.txt").write_text("".join(f"Visit {n}: the soup was cold.\n" for n in range(9000)))
+    (tmp_path / "many.txt").write_text("".join(f"Visit {n}: the soup was cold.\n" for n in range(3000)))
     return tmp_path / "many.txt"
 
 
@@ -41,13 +43,15 @@ def test_result_file(command, reviews, tmp_path, analyzer):
         "source": "reviews.csv",
         "row": 1,
         "column": "text",
+        "question": None,
+        "stance": "neutral",
         "asked": {"aspects": None, "topics": ["price"]},
         **analyzer.analyze(first["text"], topics=["price"]).to_dict(),
         "fields": {"id": "007", "status": "new"},
     }
     assert (blank["row"], blank["status"]) == (2, "empty")
     assert done.stdout == "" and "pizza" in done.stderr
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.jsonl", "reviews.csv"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.jsonl", "out.jsonl.vectors", "reviews.csv"]
 
 
 def test_a_pipe_gets_json_lines(command, reviews):
@@ -81,6 +85,11 @@ def test_broken_surrogates_survive_as_valid_json(command):
         (["reviews.csv", "--report", "out.jsonl"], "end its name in"),
         (["reviews.csv", "--encoding", "klingon"], "no encoding"),
         (["out.jsonl"], "would overwrite"),
+        (["reviews.csv", "--report", "r.md", "--report", "./r.md"], "would overwrite"),
+        (["reviews.csv", "--report", "reviews.csv"], "would overwrite"),
+        (["reviews.csv", "--report", "r.md", "--since", "soon"], "soon"),
+        (["reviews.csv", "--stance", "Cons=dislikes"], "no question 'Cons'"),
+        (["reviews.csv", "--stance", "text=hates"], "one of neutral, likes"),
     ],
 )
 def test_a_failure_is_one_line_and_loses_nothing(command, reviews, tmp_path, arguments, message):
@@ -140,23 +149,34 @@ def test_excels_limits_cut_nothing(tmp_path, monkeypatch):
 
 
 def running(tmp_path, *arguments):
-    """A run that has saved some of its results."""
+    """A run that has saved some more of its results."""
+
+    def saved():
+        return sum(path.stat().st_size for path in tmp_path.glob(".*.partial/*/lines.jsonl"))
+
+    before = saved()
     process = subprocess.Popen([*COMMAND, "analyze", *arguments], cwd=tmp_path, stderr=subprocess.PIPE, text=True)
-    while process.poll() is None and not any(path.stat().st_size for path in tmp_path.glob(".*.partial/*.jsonl")):
+    while process.poll() is None and saved() <= before:
         time.sleep(0.01)
     return process
 
 
-def test_an_interrupted_run_goes_on_and_ends_the_same(command, many, tmp_path):
-    command("analyze", "many.txt", "-o", "whole.jsonl")
-    for stop in (signal.SIGKILL, signal.SIGINT):
-        process = running(tmp_path, "many.txt", "-o", "out.jsonl")
+@pytest.mark.parametrize("append", [[], ["--append"]])
+def test_an_interrupted_run_goes_on_and_ends_the_same(command, many, reviews, tmp_path, append):
+    def written(name):
+        return [path.read_bytes() for path in sorted(tmp_path.glob(f"{name}.*"))]
+
+    for name in ("whole.jsonl", "out.jsonl"):
+        command("analyze", reviews, "-qo", name)
+    earlier = written("out")
+    command("analyze", "many.txt", "-qo", "whole.jsonl", *append)
+    for stop in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM):
+        process = running(tmp_path, "many.txt", "-o", "out.jsonl", *append)
         process.send_signal(stop)
         assert "Traceback" not in process.communicate()[1]
-        assert not (tmp_path / "out.jsonl").exists()
-        assert "Going on" in command("analyze", "many.txt", "-o", "out.jsonl").stderr
-        assert (tmp_path / "out.jsonl").read_bytes() == (tmp_path / "whole.jsonl").read_bytes()
-        (tmp_path / "out.jsonl").unlink()
+        assert process.returncode and written("out") == earlier
+    assert "Going on" in command("analyze", "many.txt", "-o", "out.jsonl", *append).stderr
+    assert written("out") == written("whole") and not list(tmp_path.glob(".*"))
 
 
 def test_a_full_disk_loses_nothing_and_a_changed_input_starts_afresh(command, reviews, tmp_path):
@@ -189,7 +209,7 @@ def test_two_runs_cannot_mix(command, many, reviews, tmp_path):
     finally:
         first.send_signal(signal.SIGCONT)
     assert first.wait() == 0
-    assert len((tmp_path / "out.jsonl").read_bytes().splitlines()) == 9000
+    assert len((tmp_path / "out.jsonl").read_bytes().splitlines()) == 3000
 
 
 def test_head_ends_quietly(many):
@@ -218,3 +238,29 @@ def test_a_report_that_stops_to_ask_keeps_the_analysis_and_the_earlier_result(co
     assert (tmp_path / "out.jsonl").read_text() == "earlier"
     assert "after 20 texts" in command(*arguments, "--rating-scale", "5-1").stderr
     assert json.loads((tmp_path / "report.json").read_text())["sections"][0]["ratings"]["losses"][0]["gap"] == -4
+
+
+def test_one_text_and_the_library_do_without_duckdb():
+    script = (
+        "import sys; sys.modules['duckdb'] = None; import aspectra; aspectra.load().analyze('Cold soup');"
+        "from aspectra.cli import main; main()"
+    )
+    arguments = ["analyze", "--text", "Soup", "--question", "Why?", "--stance", "dislikes"]
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, check=True)
+    assert [json.loads(done.stdout)[key] for key in ("question", "stance")] == ["Why?", "dislikes"]
+
+
+def test_windows_expands_file_names_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.csv", "b.csv", "[a].csv"):
+        (tmp_path / name).touch()
+    kept = ["--text", "*", "--title=*", "--topic", "$$$ %% %PATH%", "[a].csv", "-qo", "*.csv"]
+    assert expand_patterns(["analyze", *kept, "-q", "?.csv"]) == ["analyze", *kept, "-q", "a.csv", "b.csv"]
+
+
+def test_a_summary_survives_a_code_page(tmp_path):
+    (tmp_path / "a.txt").write_text("The 寿司 was cold 😡\n" * 5, encoding="utf-8")
+    aspectra.summarize(tmp_path / "a.txt", output=tmp_path / "a.jsonl")
+    arguments = [*COMMAND, "report", tmp_path / "a.jsonl", "--watch", "寿司"]
+    done = subprocess.run(arguments, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
+    assert rb"\u5bff" in done.stdout

@@ -4,9 +4,12 @@ import shutil
 import sys
 
 import pytest
+from conftest import json_lines
 
 import aspectra
 import aspectra.spark
+from aspectra.files.vector_cache import open_cache
+from aspectra.results import Stance
 from aspectra.runtime.folder import SHIPPED
 
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java 17 or later")
@@ -67,3 +70,33 @@ def test_a_custom_model_reaches_the_executors(frame, tmp_path, analyzer):
 def test_a_column_is_never_overwritten(frame):
     with pytest.raises(aspectra.AspectraError, match="already has"):
         aspectra.spark.analyze(frame, "review", output="ID")
+
+
+def test_bytes_that_are_not_utf8_spoil_one_character(spark):
+    frame = spark.sql("SELECT cast(X'436f6c6420ff20736f7570' AS string) AS text")
+    (row,) = aspectra.spark.analyze(frame).select("analysis").collect()
+    assert [(aspect.term, aspect.start) for aspect in row.analysis.aspects] == [("soup", 7)]
+
+
+def test_each_row_is_read_under_its_question(spark, analyzer):
+    frame = spark.createDataFrame([(0, "Breakfast", "Q1"), (1, "Breakfast", None)], "id long, review string, q string")
+    rows = aspectra.spark.analyze(frame, "review", question=frame.q, stance={"q1": "dislikes"}).orderBy("id").collect()
+    assert [(row.analysis.question, row.analysis.stance) for row in rows] == [("Q1", "dislikes"), (None, "neutral")]
+    assert analyses(rows) == [analyzer.analyze("Breakfast", question=Stance.DISLIKES), analyzer.analyze("Breakfast")]
+
+
+def test_a_saved_frame_is_what_the_command_writes(frame, spark, tmp_path, analyzer):
+    topics = [aspectra.TopicQuery("price", ("expensive",))]
+    wide = frame.selectExpr("*", "date'2026-01-05' AS `posted.on`", "double('nan') AS stars")
+    aspectra.spark.analyze(wide, "review", topics=topics).write.parquet(stored := str(tmp_path / "stored"))
+    aspectra.spark.save(spark.read.parquet(stored).orderBy("id"), saved := tmp_path / "saved.jsonl")
+    aspectra.summarize(TEXTS, topics=topics, analyzer=analyzer, output=tmp_path / "direct.jsonl")
+    expected = [
+        record | {"source": "spark", "column": "review", "fields": {"id": n, "posted.on": "2026-01-05", "stars": None}}
+        for n, record in enumerate(json_lines((tmp_path / "direct.jsonl").read_text("utf-8")))
+    ]
+    assert json_lines(saved.read_text("utf-8")) == expected
+    caches = [open_cache(path, analyzer.manifest.hash) for path in (saved, tmp_path / "direct.jsonl")]
+    assert list(caches[0].vectors()) == list(caches[1].vectors()) != []
+    with pytest.raises(aspectra.AspectraError, match="no column 'analysis' from analyze"):
+        aspectra.spark.save(frame, saved)

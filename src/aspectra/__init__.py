@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from aspectra.analyzer import Analyzer, load
     from aspectra.custom_models import evaluate, train
     from aspectra.frames import mentions_frame, summary_frame
+    from aspectra.pipeline.api import summarize
     from aspectra.topics import TopicQuery, load_topics
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "load",
     "load_topics",
     "mentions_frame",
+    "summarize",
     "summary_frame",
     "train",
 ]
@@ -39,6 +41,7 @@ _MODULES = {
     "load_topics": "topics",
     "mentions_frame": "frames",
     "summary_frame": "frames",
+    "summarize": "pipeline.api",
     "evaluate": "custom_models",
     "train": "custom_models",
 }

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -60,13 +61,16 @@ def replacing(path: Path) -> Iterator[Path]:
         publish(scratch, path)
 
 
-def publish(finished: Path, path: Path) -> None:
-    """Move a finished file or folder, which is in a working folder on the same disk, to its place."""
+def publish(finished: Path, path: Path, like: Path | None = None) -> None:
+    """Move a finished file or folder, which is in a working folder on the same disk, to its place.
+
+    It is as private as what it replaces, or as the file `like`.
+    """
     for file in filter(Path.is_file, [finished, *finished.glob("*")]):
         with file.open("rb+") as opened:
             os.fsync(opened.fileno())
-    if path.exists():
-        shutil.copymode(path, finished)  # a private file stays private
+    if (like or path).exists():
+        finished.chmod((like or path).stat().st_mode | stat.S_IWUSR)
     if not (finished.is_dir() and path.is_dir()):
         finished.replace(path)
         return

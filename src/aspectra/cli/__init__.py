@@ -46,14 +46,15 @@ def _aspectra(
     """What do people praise, what do they complain about, and is it getting worse? Fast and offline."""
 
 
-def _expand_patterns(arguments: list[str]) -> list[str]:
+def expand_patterns(arguments: list[str]) -> list[str]:
     """Windows' shells leave *.csv to the program. Typer's own expansion would also rewrite `--text "$$$ *"`."""
     command = getattr(typer.main.get_command(app), "commands", {}).get(arguments[0]) if arguments else None
     options = [option for option in command.params if not getattr(option, "is_flag", True)] if command else []
     take_values = {name for option in options for name in option.opts}
     expanded = []
     for before, argument in pairwise(["", *arguments]):
-        is_file = before not in take_values and not argument.startswith("-") and not Path(argument).exists()
+        option = before if before.startswith("--") or not before.startswith("-") else f"-{before[-1]}"  # as in -qo
+        is_file = option not in take_values and not argument.startswith("-") and not Path(argument).exists()
         matches = sorted(glob(os.path.expanduser(argument), recursive=True)) if is_file else []  # noqa: PTH111, PTH207
         expanded += matches or [argument]
     return expanded
@@ -75,7 +76,7 @@ def main() -> None:
     sys.setswitchinterval(0.00005)
     gc.set_threshold(10_000)  # results hold no cycles, and the default looks for some every few texts
     try:
-        app(_expand_patterns(sys.argv[1:]) if sys.platform == "win32" else None)
+        app(expand_patterns(sys.argv[1:]) if sys.platform == "win32" else None)
     except AspectraError as error:
         sys.exit(f"aspectra: {printable(str(error))}")
     except OSError as error:

@@ -3,71 +3,102 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from aspectra.cli import options
-from aspectra.cli.report_options import with_report_options
+from aspectra.cli.report_options import KINDS, with_report_options
+from aspectra.cli.terminal import Terminal
 from aspectra.errors import AspectraError
-from aspectra.insights.options import ReportOptions
+from aspectra.pipeline.reporting import Reporting
+
+if TYPE_CHECKING:
+    from aspectra.analyzer import Analyzer
+    from aspectra.files.reviews import Review
+    from aspectra.pipeline.questions import Questions
+    from aspectra.query import Query
+
+FILES = "CSV, TSV, a workbook, JSON, JSON Lines, Parquet or text; a zip or folder of them; - for standard input."
 
 
 @with_report_options
 def analyze(
-    reporting: ReportOptions,
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(
-            metavar="FILE...", help="CSV, TSV, xlsx, JSON, JSON Lines, Parquet or text; - for standard input."
-        ),
+    reporting: Reporting,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...", help=FILES)] = None,
+    text: Annotated[
+        str | None, typer.Option(help="Analyse this one text instead. --question is then what it answers.")
     ] = None,
-    text: Annotated[str | None, typer.Option(help="Analyse this one text instead.")] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write .jsonl, .csv, .xlsx or .parquet.")
     ] = None,
-    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report: .html, .json or .xlsx.")] = None,
+    append: Annotated[bool, typer.Option("--append", help="Add to -o's result file the rows that it lacks.")] = False,
+    report: Annotated[list[Path] | None, typer.Option(metavar="FILE", help=f"Write {KINDS}")] = None,
     aspect: Annotated[list[str] | None, typer.Option(metavar="TERM", help="Judge only these terms.")] = None,
-    topic: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Also look for this theme.")] = None,
-    topics: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="FILE", help="A list of topics, or: restaurants, hotels, electronics, apps, shops, healthcare."
-        ),
-    ] = None,
     model: options.Model = None,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
     text_column: options.TextColumns = None,
+    stance: options.Stances = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     keep_columns: options.KeepColumns = None,
 ) -> None:
-    """Find every aspect and its sentiment. A terminal gets a summary, a pipe gets JSON Lines."""
+    """Find what people praise, complain about and ask for. A terminal gets a summary, a pipe gets JSON Lines."""
     from aspectra.analyzer import load
-    from aspectra.cli.run import Run
     from aspectra.files.reviews import ReadOptions
-    from aspectra.files.text_files import STDIN
-    from aspectra.topics import TopicQuery, load_topics
+    from aspectra.files.text_files import STDIN, ignore
+    from aspectra.pipeline.questions import Questions
+    from aspectra.pipeline.sources import Files, Source, Texts
 
     if files and text is not None:
         raise AspectraError("Give either files or --text, not both.")
     if not files and text is None and sys.stdin.isatty():
         raise AspectraError('Name a file of reviews, or try: aspectra analyze --text "Great pizza, slow service."')
-    listed = [query for source in topics or () for query in load_topics(source)]
-    known = {query.name.casefold() for query in listed}
-    asked = listed + [TopicQuery(name) for name in [*(topic or ()), *reporting.watch] if name.casefold() not in known]
-    kept = keep_columns and [name for names in keep_columns for name in names.split(",") if name.strip()]
+    source: Source
+    if text is None:
+        kept = keep_columns and [name for names in keep_columns for name in names.split(",") if name.strip()]
+        source = Files(files or [STDIN], ReadOptions(text_column or (), sheet, encoding, kept))
+    else:
+        source = Texts([text], "--text", reporting.options.question)
+        reporting = replace(reporting, options=replace(reporting.options, question=None))
+    stances = {question: value for question, _, value in (given.rpartition("=") for given in stance or ())}
+    questions = Questions.of(reporting.options.question, stances)
     analyzer = load(model, threads=threads)
-    run = Run(
-        analyzer,
-        analyzer.query(aspect or None, asked),
-        text if text is not None else files or [STDIN],
-        ReadOptions(text_column or (), sheet, encoding, kept),
-        replace(reporting, find_columns=bool(report)),
-        None if output == STDIN else output,
-        report,
-        quiet,
-    )
-    del analyzer  # so that the run can free it
-    run.go()
+    output = None if output == STDIN else output
+    if text is not None and not (output or report or append):
+        query = analyzer.query(aspect or None, reporting.options.topics)
+        _answer_one(analyzer, query, next(source.reviews(ignore)), questions)
+        return
+
+    from aspectra.cli.display import show_summary  # only now, so that --text answers sooner
+    from aspectra.pipeline.run import Run
+
+    terminal, reporting = Terminal(quiet), replace(reporting, reports=report or ())
+    send = _send if output is None and not sys.stdout.isatty() else None
+    run = Run(analyzer, source, reporting, aspect or None, questions, output, append, terminal, send)
+    summary = run.go("needed" if report else "no" if quiet else "if possible")
+    sys.stdout.flush()
+    if summary:
+        with summary:
+            if not quiet:
+                show_summary(summary, to_stderr=not sys.stdout.isatty())
+    terminal.wrote(output, *reporting.reports)
+
+
+def _send(line: bytes) -> None:
+    sys.stdout.buffer.write(line)
+
+
+def _answer_one(analyzer: "Analyzer", query: "Query", review: "Review", questions: "Questions") -> None:
+    from aspectra.files.records import json_bytes
+    from aspectra.pipeline.recording import RecordMaker
+
+    wording, stance = questions.understood(review, analyzer)
+    (analysis,) = analyzer.answer([review.text], query, [stance])
+    if sys.stdout.isatty():
+        from aspectra.cli.display import show_analysis
+
+        show_analysis(analysis)
+    else:
+        _send(json_bytes(RecordMaker(analyzer.manifest, query)(review, analysis, wording, stance)) + b"\n")

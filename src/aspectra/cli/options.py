@@ -22,6 +22,14 @@ DomainVectors = Annotated[Path | None, typer.Option(metavar="FILE", help="Made b
 Documents = Annotated[Path | None, typer.Option(metavar="FILE", help="Reviews rated 1-5, for pret-mult and svm.")]
 
 TextColumns = Annotated[list[str] | None, _reading("--text-column", metavar="NAME", help="Repeat for several.")]
+Stances = Annotated[
+    list[str] | None,
+    _reading(
+        "--stance",
+        metavar="QUESTION=STANCE",
+        help="What a question asks for, if it is misread: likes, dislikes, wishes or neutral. Repeat for several.",
+    ),
+]
 Sheet = Annotated[str | None, _reading(metavar="NAME", help="A workbook's sheet, or the key of a list in JSON.")]
 Encoding = Annotated[str | None, _reading(help="For text that is not UTF-8, UTF-16 or Windows-1252.")]
 KeepColumns = Annotated[list[str] | None, _reading(metavar="A,B", help="Copy only these columns into the results.")]

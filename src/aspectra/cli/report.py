@@ -1,40 +1,40 @@
 """`aspectra report`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from aspectra.cli import options
-from aspectra.cli.report_options import with_report_options
-from aspectra.errors import AspectraError
-from aspectra.insights.options import ReportOptions
+from aspectra.cli.report_options import KINDS, with_report_options
+from aspectra.cli.terminal import Terminal
+from aspectra.pipeline.reporting import Reporting
 
 
 @with_report_options
 def report(
-    reporting: ReportOptions,
+    reporting: Reporting,
     results: Annotated[
-        list[Path], typer.Argument(metavar="RESULTS...", help="Written by aspectra analyze -o results.jsonl.")
+        list[Path],
+        typer.Argument(metavar="RESULTS...", help="Written by aspectra analyze -o results.jsonl."),
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", help="Write .html, .json or .xlsx.")],
+    output: Annotated[
+        list[Path] | None, typer.Option("--output", "--report", "-o", metavar="FILE", help=f"Write {KINDS}")
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The model that made the results, if not the shipped one.")
+    ] = None,
+    threads: options.Threads = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Make a report from saved results."""
-    from collections.abc import Iterator
-
+    """Make a report from saved results, or ask them about new topics, without analysing again."""
+    from aspectra.analyzer import load
     from aspectra.cli.display import show_summary
-    from aspectra.files.records import Record, read_records
-    from aspectra.insights.report import check_report, summarise, write_report
+    from aspectra.pipeline.summarising import summarise_saved
 
-    def records() -> Iterator[Record]:
-        return (record for path in results for record in read_records(path))
-
-    if pipes := [path for path in results if str(path) == "-" or path.is_fifo()]:
-        raise AspectraError(f"A report reads its results twice, so {pipes[0]} must be a file: save it with -o first.")
-    check_report(output, reporting, [*results, *filter(None, [reporting.themes])])
-    summary = summarise(records(), reporting)
-    write_report(summary, records, output)
-    if not quiet:
-        show_summary(summary.figures, to_stderr=True)
-        options.say(f"Wrote {output}")
+    terminal, reporting = Terminal(quiet), replace(reporting, reports=output or ())
+    with summarise_saved(results, reporting, load(model, threads=threads), terminal) as summary:
+        if not quiet:
+            show_summary(summary, to_stderr=bool(output))
+    terminal.wrote(*reporting.reports)

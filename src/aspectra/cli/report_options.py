@@ -8,6 +8,10 @@ from typing import Annotated, Any, Literal
 import typer
 
 from aspectra.insights.options import ReportOptions
+from aspectra.pipeline.reporting import Reporting, asking
+from aspectra.topics import load_topics
+
+KINDS = "a report: .html, .json, .xlsx, .md (in words), .csv (points and rows) or .txt (points as topics). Repeatable."
 
 
 def _report(*names: str, **settings: Any) -> Any:
@@ -19,12 +23,21 @@ Date = Annotated[str | None, _report(metavar="COLUMN", help="Show trends. Found 
 Rating = Annotated[str | None, _report(metavar="COLUMN", help="Relate to ratings. Found unasked; 'none' to leave out.")]
 Id = Annotated[str | None, _report("--id", metavar="COLUMN", help="Count respondents rather than rows.")]
 Question = Annotated[
-    str | None, _report(metavar="COLUMN", help="Report each question by itself; 'column' for each text column.")
+    str | None, _report(metavar="COLUMN", help="Holds each row's question; 'column' for each text column.")
 ]
 RatingScale = Annotated[str | None, _report(metavar="WORST-BEST", help="Such as 1-5, or 5-1 where 1 is best.")]
-DateOrder = Annotated[Literal["dmy", "mdy"] | None, _report(help="For dates such as 03/04/2025.")]
+DateOrder = Annotated[Literal["dmy", "mdy", "ymd"] | None, _report(help="For dates such as 03/04/2025.")]
 Themes = Annotated[Path | None, _report(metavar="FILE", help="Merge, rename or hide themes.")]
 Watch = Annotated[list[str] | None, _report(metavar="TOPIC", help="List every hit for this topic.")]
+Since = Annotated[str | None, _report(metavar="DATE", help="Compare from this date on with the time before it.")]
+Topic = Annotated[list[str] | None, _report(metavar="NAME", help="Also look for this theme.")]
+Topics = Annotated[
+    list[str] | None,
+    _report(
+        metavar="FILE",
+        help="A file of topics or points, or: restaurants, hotels, electronics, apps, shops, healthcare.",
+    ),
+]
 NoQuotes = Annotated[bool, _report("--no-quotes", help="Leave out all review text.")]
 Title = Annotated[str | None, _report(help="Default: the file's name.")]
 
@@ -37,12 +50,15 @@ def _gathered(
     question: Question = None,
     rating_scale: RatingScale = None,
     date_order: DateOrder = None,
+    since: Since = None,
     themes: Themes = None,
+    topic: Topic = None,
+    topics: Topics = None,
     watch: Watch = None,
     no_quotes: NoQuotes = False,
     title: Title = None,
-) -> ReportOptions:
-    return ReportOptions(
+) -> Reporting:
+    options = ReportOptions(
         by=by,
         date=date,
         rating=rating,
@@ -50,11 +66,14 @@ def _gathered(
         question=question,
         rating_scale=rating_scale,
         date_order=date_order,
+        since=since,
         themes=themes,
         watch=watch or (),
         quotes=not no_quotes,
         title=title,
     )
+    listed = [query for source in topics or () for query in load_topics(source)]
+    return Reporting(asking(options, listed, topic or ()), lists=[Path(source) for source in topics or ()])
 
 
 def with_report_options(command: Callable[..., None]) -> Callable[..., None]:

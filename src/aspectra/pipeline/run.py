@@ -1,0 +1,156 @@
+"""One analysis, from reviews to results and reports, which goes on from where an earlier try stopped."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from itertools import compress, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from aspectra.analyzer import Analyzer
+from aspectra.errors import AspectraError
+from aspectra.files.columns import listed
+from aspectra.files.journal import Journal, journal_for
+from aspectra.files.records import FORMAT, Record, json_bytes, result_lines
+from aspectra.files.reviews import Review
+from aspectra.files.text_files import ignore
+from aspectra.files.vector_cache import blocks, checksum
+from aspectra.pipeline.appending import Earlier
+from aspectra.pipeline.outputs import add_cache, check_result_output, join_results, write_output
+from aspectra.pipeline.preview import checked_count
+from aspectra.pipeline.questions import Questions
+from aspectra.pipeline.recording import recorded, with_hints
+from aspectra.pipeline.reporting import Reporting
+from aspectra.pipeline.saved import clause_reader
+from aspectra.pipeline.sources import Files, Source
+from aspectra.pipeline.summarising import explained, summary_of
+from aspectra.pipeline.watcher import Watcher
+from aspectra.query import Aspects
+
+if TYPE_CHECKING:
+    from aspectra.insights.summary import Summary
+
+
+@dataclass
+class Run:
+    analyzer: Analyzer
+    source: Source
+    reporting: Reporting
+    aspects: Aspects | None = None
+    questions: Questions = field(default_factory=Questions)
+    output: Path | None = None
+    append: bool = False
+    watcher: Watcher = field(default_factory=Watcher)
+    send: Callable[[bytes], object] | None = None  # gets each result's line as soon as it is there
+
+    def go(self, summary: Literal["needed", "if possible", "no"]) -> "Summary | None":
+        self._query = self.analyzer.query(self.aspects, self.reporting.topics)
+        self._check_outputs()
+        self._earlier = self.output if self.append and self.output and self.output.exists() else None
+        reviews, total = self._new_reviews(self._earlier) if self._earlier else self._all_reviews()
+        target = self.output or next(iter(self.reporting.reports), None)
+        if target is None and summary == "no":
+            for _ in self._results(reviews, total, 0):
+                pass
+            return None
+        with journal_for(target, self._identity() if target else None) as journal:
+            self._analyse(journal, reviews, total)
+            made = None if summary == "no" else self._summary(journal, summary == "needed")
+            if made:
+                for report in self.reporting.reports:
+                    made.save(report)
+            self._write(journal)
+        return made
+
+    def _check_outputs(self) -> None:
+        check_result_output(self.output, [*self.source.files, *self.reporting.inputs], self.append)
+        self.reporting.check([*self.source.files, *filter(None, [self.output])])
+
+    def _all_reviews(self) -> tuple[Iterable[Review], int | None]:
+        if not self.source.repeatable:
+            return self.source.reviews(self.watcher.notice), None
+        named = self.reporting.options.named_columns.values()
+        narrowed = isinstance(self.source, Files) and self.source.reading.keep_columns
+        where = "the input that --keep-columns keeps" if narrowed else "the input"
+        total = checked_count(self.source.reviews(self.watcher.notice), named, self.questions, where)
+        return self.source.reviews(ignore), total
+
+    def _new_reviews(self, path: Path) -> tuple[Iterable[Review], int]:
+        earlier = Earlier(path)
+        self._ask_as(earlier, path)
+        held = None if self.source.repeatable else list(self.source.reviews(self.watcher.notice))
+
+        def reviews() -> Iterable[Review]:
+            return self.source.reviews(ignore) if held is None else held
+
+        # The report's other columns may be in the earlier rows alone.
+        named = filter(None, [self.questions.column])
+        checked_count(held or self.source.reviews(self.watcher.notice), named, self.questions, "the input")
+        new = earlier.lacks(reviews())
+        total = int(new.sum())
+        self.watcher.notice(f"{path} already has {len(new) - total:,} of the {len(new):,} texts; adding {total:,}.")
+        return compress(reviews(), new), total
+
+    def _ask_as(self, earlier: Earlier, path: Path) -> None:
+        """A topic or term that only some months were asked about would look like a trend."""
+        if earlier.models:
+            asked = self.analyzer.query(earlier.aspects, None)
+            if self.aspects is not None and set(asked.terms) != set(self._query.terms):
+                raise AspectraError(f"{path} was made with other aspects: leave out --aspect, or write a new file.")
+            self.aspects = earlier.aspects
+        options = self.reporting.options
+        given = {topic.name.casefold() for topic in options.topics}
+        if inherited := [topic for name, topic in earlier.topics.items() if name.casefold() not in given]:
+            self.watcher.notice(f"Also looking for the topics of {path}: {listed([t.name for t in inherited])}.")
+            self.reporting = replace(self.reporting, options=replace(options, topics=(*inherited, *options.topics)))
+        self._query = self.analyzer.query(self.aspects, self.reporting.topics)
+
+    def _identity(self) -> str | None:
+        """Differs for any two runs that could give different results; None if the input cannot be compared."""
+        if not self.source.repeatable:
+            return None
+        settings = (version("aspectra"), FORMAT, self.analyzer.manifest, self._query, self.questions)
+        contents = (self.source.identity(), self._earlier and checksum(blocks(self._earlier)))
+        return hashlib.sha256(ascii((settings, contents)).encode()).hexdigest()[:32]
+
+    def _results(self, reviews: Iterable[Review], total: int | None, done: int) -> Iterator[tuple[Record, bytes]]:
+        results = recorded(self.analyzer, self._query, islice(reviews, done, None), self.questions)
+        for index, (record, vectors) in enumerate(self.watcher.progress(results, total, done), done):
+            record = record if index else with_hints(record, self.reporting.topics)
+            if self.send:
+                self.send(json_bytes(record) + b"\n")
+            yield record, vectors
+
+    def _analyse(self, journal: Journal, reviews: Iterable[Review], total: int | None) -> None:
+        with journal.writing():
+            if journal.count:
+                self.watcher.notice(f"Going on from where an earlier run stopped, after {journal.count:,} texts.")
+            if self.send:
+                for line in result_lines(journal.lines):
+                    self.send(line)
+            for record, vectors in self._results(reviews, total, journal.count):
+                journal.add(record, vectors)
+        if "clauses" in self.analyzer.manifest.outputs:
+            add_cache(journal, self.analyzer.manifest.hash)
+
+    def _summary(self, journal: Journal, needed: bool) -> "Summary | None":
+        why = f"{self.analyzer.manifest.name} finds no clauses, so the shipped model reads the texts for points."
+        files = [*map(explained, filter(None, [self._earlier])), (journal.lines, why)]
+        try:
+            return summary_of(files, self.reporting.options, self.analyzer, self.watcher)
+        except AspectraError as error:
+            if not needed:
+                self.watcher.notice(f"There is no summary: {error}")
+                return None
+            resumes = self.source.repeatable and (self.output or self.reporting.reports)
+            kept = " The analysis is kept, so running again is quick." if resumes else ""
+            raise AspectraError(f"{error}{kept}") from error
+
+    def _write(self, journal: Journal) -> None:
+        if self._earlier and journal.count:
+            model = clause_reader(self.analyzer).manifest.hash
+            joined = join_results([self._earlier, journal.lines], journal.folder / "joined.jsonl", model)
+            write_output(joined, self._earlier)
+        elif self.output and not self._earlier:
+            write_output(journal.lines, self.output)
