@@ -110,6 +110,13 @@ def test_appending_gives_what_one_run_gives(command, tmp_path):
     assert "adding 0" in piped.stderr and (tmp_path / "out.jsonl").read_bytes() == after
 
 
+def test_a_question_keeps_its_stance(analyzer, tmp_path):
+    options = {"output": tmp_path / "out.jsonl", "append": True, "question": "Anything else?", "analyzer": analyzer}
+    aspectra.summarize(["A kettle"], stance="wishes", **options)
+    aspectra.summarize(["More towels"], **options)
+    assert [record["stance"] for record in json_lines(options["output"].read_text())] == ["wishes", "wishes"]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

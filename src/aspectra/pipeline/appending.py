@@ -16,10 +16,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aspectra.errors import AspectraError
-from aspectra.files.columns import cell_text, flattened
+from aspectra.files.columns import cell_text, flattened, spelling_key
 from aspectra.files.records import Record, read_records
 from aspectra.files.reviews import Review
 from aspectra.files.roles import SAMPLE_RECORDS, Roles, cell, find_roles
+from aspectra.results import Stance
 from aspectra.topics import TopicQuery
 
 BEYOND_CHANCE = 12  # words; a user, an id or a time of day counts for as many
@@ -50,7 +51,7 @@ class Rows:
     def _add(self, records: list[Record], roles: Roles) -> None:
         first = records[0]
         texts = tuple(sorted(" ".join(record["text"].split()) for record in records))
-        cells = sorted(filter(None, map(cell_text, flattened(first["fields"]).values())))
+        cells = sorted(filter(None, map(cell_text, flattened, spelling_key(first["fields"]).values())))
         # Many exports number their rows afresh, which identifies nobody.
         numbers = ("", str(first["row"]), str(first["row"] - 1))
         owner = sorted(value for column in roles.identifying if (value := cell(first, column)) not in numbers)
@@ -80,16 +81,19 @@ class Earlier:
     def __init__(self, path: Path) -> None:
         self.aspects: list[Any] | None = None
         self.topics: dict[str, TopicQuery] = {}
-        self.models: set[str] = set()
+        self.stances: dict[str, Stance] = {}
+        self.is_empty = True
         try:
             self._rows = Rows(map(self._noted, read_records(path)))
-        except (KeyError, TypeError, AttributeError) as error:
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise AspectraError(f"A result in {path} has a wrong value ({error}): analyse it again.") from error
 
     def _noted(self, record: Record) -> Record:
         asked = record["asked"]
         self.aspects = asked["aspects"]
-        self.models.add(record["model"]["hash"])
+        self.is_empty = False
+        if record.get("question") and "stance" in record:
+            self.stances[spelling_key(record["question"])] = Stance(record["stance"])
         for name in asked["topics"]:
             if name not in self.topics or "hints" in asked:
                 self.topics[name] = TopicQuery(name, tuple(asked.get("hints", {}).get(name, ())))

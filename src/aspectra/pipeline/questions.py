@@ -19,6 +19,7 @@ _is_question = lru_cache(maxsize=1024)(is_question)
 class Questions:
     column: str | None = None  # whose cells hold the questions
     stances: Mapping[str, Stance] = field(default_factory=dict)  # the user's own, by header or wording
+    earlier: Mapping[str, Stance] = field(default_factory=dict)  # a result file's that is added to, by spelling key
 
     @classmethod
     def of(cls, column: str | None, given: str | Mapping[str, str] | None) -> "Questions":
@@ -39,13 +40,14 @@ class Questions:
         return review.question if _is_question(review.question) else None
 
     def understood(self, review: Review, analyzer: Analyzer) -> tuple[str | None, Stance]:
-        """The question, and the user's word on it, or else the model's."""
+        """The question, and the user's word on it, or else an earlier run's, or else the model's."""
         wording = self.wording(review)
         for name in (wording or review.column, review.column):
             for named, stance in self.stances.items():
                 if named and spelling_key(named) == spelling_key(name):
                     return wording, stance
-        return wording, self.stances.get(EVERY_QUESTION) or analyzer.stance(wording)
+        settled = self.stances.get(EVERY_QUESTION) or self.earlier.get(spelling_key(wording or ""))
+        return wording, settled or analyzer.stance(wording)
 
     def check(self, found: Iterable[str]) -> None:
         """`found` are the input's text columns and questions. A misspelt one would silently override nothing."""

@@ -93,8 +93,9 @@ class Run:
         return compress(reviews(), new), total
 
     def _ask_as(self, earlier: Earlier, path: Path) -> None:
-        """A topic or term that only some months were asked about would look like a trend."""
-        if earlier.models:
+        """A topic, term or stance that held for only some months would look like a trend."""
+        self.questions = replace(self.questions, earlier=earlier.stances)
+        if not earlier.is_empty:
             asked = self.analyzer.query(earlier.aspects, None)
             if self.aspects is not None and set(asked.terms) != set(self._query.terms):
                 raise AspectraError(f"{path} was made with other aspects: leave out --aspect, or write a new file.")
