@@ -1,5 +1,7 @@
 """DuckDB, set up so that it stays off the network, within a memory limit and out of the working folder."""
 
+import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -27,5 +29,6 @@ def connect(threads: int = 1, memory_limit: str = MEMORY_LIMIT) -> Iterator[duck
                 connection.execute("SET enable_progress_bar = false")  # it draws on standard output
                 yield connection
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
-            cause = str(error).partition("\n")[0]
+            full = os.strerror(errno.ENOSPC)
+            cause = full if full in str(error) else str(error).partition("\n")[0]
             raise AspectraError(f"{cause}. Put that right, then run the same command again.") from error

@@ -80,5 +80,6 @@ def main() -> None:
     except AspectraError as error:
         sys.exit(f"aspectra: {printable(str(error))}")
     except OSError as error:
+        sys.unraisablehook = lambda _: None  # a library's half-written file fails once more as it is collected
         where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         sys.exit(f"aspectra: {where}{error.strerror or error}. Put that right, then run the same command again.")

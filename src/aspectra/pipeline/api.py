@@ -77,7 +77,7 @@ def summarize(
         question=question if isinstance(source, Files) else None,
         rating_scale=rating_scale,
         date_order=date_order,
-        since=None if since is None else str(since),
+        since=since,
         themes=None if themes is None else _path(themes),
         watch=_names(watch),
         quotes=quotes,
