@@ -5,11 +5,8 @@ from typing import TYPE_CHECKING
 
 from aspectra.analyzer import Analyzer, load
 from aspectra.files.mentions import MENTION, mention_rows
-from aspectra.files.reviews import Review
-from aspectra.insights.options import ReportOptions
-from aspectra.insights.report import summarise
 from aspectra.insights.workbook import theme_rows
-from aspectra.pipeline.recording import RecordMaker
+from aspectra.pipeline.api import summarize
 from aspectra.query import Aspects, Topics
 
 if TYPE_CHECKING:
@@ -47,11 +44,5 @@ def summary_frame(
     """One row for each theme, with the report's numbers."""
     import pandas
 
-    analyzer = analyzer or load()
-    query = analyzer.query(aspects, topics)
-    record = RecordMaker(analyzer.manifest, query)
-    records = (
-        record(Review("", row, "text", analysis.text, {}), analysis)
-        for row, analysis in enumerate(analyzer.stream(texts, query), 1)
-    )
-    return pandas.DataFrame(theme_rows(summarise(records, ReportOptions()).figures["sections"][0]))
+    with summarize(texts=texts, aspects=aspects, topics=topics or (), analyzer=analyzer) as summary:
+        return pandas.DataFrame(theme_rows(summary.to_dict()["sections"][0]))

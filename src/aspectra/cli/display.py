@@ -1,7 +1,7 @@
 """What the commands show in a terminal."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich import box
 from rich.console import Console
@@ -9,10 +9,14 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Table
 
 from aspectra.highlight import printable
-from aspectra.results import Analysis
+from aspectra.results import Analysis, Kind
+
+if TYPE_CHECKING:
+    from aspectra.insights.figures import Figures, Section
 
 Item = TypeVar("Item")
-MOST_MENTIONED = 8
+MOST_POINTS, MOST_IN_A_QUESTION, MOST_THEMES = 8, 3, 5
+_PLURALS: dict[Kind, str] = {"problem": "problems", "strength": "strengths", "request": "requests"}
 
 
 def console(stderr: bool = False) -> Console:
@@ -65,37 +69,57 @@ def show_analysis(analysis: Analysis) -> None:
         screen.print("No aspect is named. By sentence: " + ", ".join(s.sentiment for s in analysis.sentences) + ".")
 
 
-def show_summary(figures: dict[str, Any], to_stderr: bool) -> None:
-    from aspectra.insights.report import SKIP_REASONS
+def show_summary(figures: "Figures", to_stderr: bool) -> None:
+    from aspectra.insights import written
 
-    screen, counts, unit = console(to_stderr), figures["reviews"], figures["unit"]
-    skipped = ", ".join(f"{count:,} {SKIP_REASONS[reason]}" for reason, count in counts["skipped"].items() if count)
-    left_out = f"; the summary counts {counts['analysed']:,} and leaves out {skipped}" if skipped else ""
-    screen.print(f"{counts['total']:,} {unit}{'s' * (counts['total'] != 1)}{left_out}.\n")
-    for section in figures["sections"]:
-        if section["question"]:
-            screen.rule(printable(section["question"]))
-        themes = {theme["id"]: theme for theme in section["themes"]}
-        lists = [
-            ("Most praised", [themes[entry["id"]] for entry in section["strengths"]], ["positive"]),
-            ("Most criticised", [themes[entry["id"]] for entry in section["problems"]], ["negative"]),
-        ]
-        if not (section["strengths"] and section["problems"]):
-            lists.append(("Most mentioned", section["themes"][:MOST_MENTIONED], ["positive", "negative"]))
-        for title, shown, sides in lists:
-            rows = [
-                (
-                    theme["name"],
-                    theme["reviews"],
-                    theme["positive"],
-                    theme["complaints"],
-                    ", ".join(word["words"] for side in sides for word in theme["opinions"][side][: 4 // len(sides)]),
-                )
-                for theme in shown
-            ]
-            columns = ("Aspect", f"{unit.title()}s", "Praise", "Complaints", "In their words")
-            screen.print(
-                table(title, *columns, rows=rows, numbers=[1, 2, 3]) if rows else f"{title}: too few to tell.\n"
-            )
-    for note in figures["notes"]:
+    screen, unit, overview = console(to_stderr), figures.unit, figures.overview
+    screen.print(written.counted(figures) + "\n")
+    _show_points(screen, overview, unit, MOST_POINTS)
+    _show_themes(screen, overview, unit)
+    for sentence in written.beyond_the_lists(overview, unit):
+        screen.print(printable(sentence))
+    for section in figures.sections:
+        if section.question:
+            screen.print()
+            screen.rule(printable(section.question))
+            screen.print(written.answered(section) + "\n")
+            if section is not overview:
+                _show_points(screen, section, unit, MOST_IN_A_QUESTION)
+    for note in figures.notes:
         screen.print(printable(note))
+
+
+def _show_points(screen: Console, section: "Section", unit: str, most: int) -> None:
+    from aspectra.insights.written import percent, remarks
+
+    lists = {f"Main {plural}": section.main(kind)[:most] for kind, plural in _PLURALS.items()}
+    for title, points in (lists | {"Rarer, but worth a look": section.flagged[:most]}).items():
+        rows = [(point.name, point.reviews, percent(point.share), remarks(point)) for point in points]
+        if rows:
+            screen.print(table(None, title, f"{unit.title()}s", "Share", "", rows=rows, numbers=[1, 2]))
+    if not any(lists.values()):
+        screen.print("Main points: too few to tell.\n")
+
+
+def _show_themes(screen: Console, section: "Section", unit: str) -> None:
+    """The user's own topics, or else the terms that are mentioned most."""
+    topics = [theme for theme in section.themes if theme.kind == "topic"]
+    rows = [
+        (
+            theme.name,
+            theme.reviews,
+            theme.positive,
+            theme.complaints,
+            ", ".join(wording.words for wordings in theme.opinions.values() for wording in wordings[:2]),
+        )
+        for theme in topics or section.themes[:MOST_THEMES]
+    ]
+    if rows:
+        columns = (
+            "Topic" if topics else "Most mentioned",
+            f"{unit.title()}s",
+            "Praise",
+            "Complaints",
+            "In their words",
+        )
+        screen.print(table(None, *columns, rows=rows, numbers=[1, 2, 3]))

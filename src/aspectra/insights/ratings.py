@@ -1,84 +1,134 @@
-"""Reading a column of ratings, and which complaints go with lost stars."""
+"""Ratings: their average, what each complaint costs in stars, and the Net Promoter Score."""
 
 import math
-import re
-from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aspectra.errors import AspectraError
-from aspectra.insights.statistics import mean_difference
+from aspectra.insights.facts import Columns
+from aspectra.insights.figures import Loss, NetPromoterScore, Ratings
+from aspectra.insights.scope import Scope, Subjects
+from aspectra.insights.statistics import Z95, evidence, holm, net_interval, normal_tails
+from aspectra.insights.tables import COMPLAINT, EVERYONE, PRAISE, Tables
 
 FEWEST = 5  # rated reviews with a complaint, and without it
-_RATING = re.compile(r"(?:rated:? )?(-?\d+(?:[.,]\d+)?)(?:$|\s*(?:/|out of|of|stars?|[-–=:(]\s*\D|[★⭐*%]))", re.I)
+MOST_LOSSES = 8
+SMALL = 30  # reviews; the variance of fewer is taken as at least that of all
 
 
-def read_rating(value: str) -> float:
-    if match := _RATING.match(value):
-        return float(match[1].replace(",", "."))
-    return float(value.count("★") + value.count("⭐") or math.nan)
+class Rated(NamedTuple):
+    reviews: int
+    mean: float
+    variance: float
+
+    def without(self, part: "Rated") -> "Rated":
+        reviews = self.reviews - part.reviews
+        mean = (self.reviews * self.mean - part.reviews * part.mean) / reviews
+        squares = self.reviews * (self.variance + self.mean**2) - part.reviews * (part.variance + part.mean**2)
+        return Rated(reviews, mean, max(0.0, squares / reviews - mean**2))
 
 
-def parse_scale(scale: str) -> tuple[float, float]:
-    match = re.fullmatch(r"\s*(-?\d+(?:\.\d+)?)\s*(?:-|to|:|\.\.)\s*(-?\d+(?:\.\d+)?)\s*", scale)
-    if not match or float(match[1]) == float(match[2]):
-        raise AspectraError(f"--rating-scale is WORST-BEST, such as 1-5, or 5-1 where 1 is best; not {scale!r}.")
-    return float(match[1]), float(match[2])
+def check_direction(tables: Tables, columns: Columns) -> None:
+    """Ratings that fall as the text gets kinder are on a scale that runs the other way."""
+    found = "sentences" if tables.one("SELECT count(*) FROM sentences")[0] else "mentions"
+    correlation, reviews = tables.one(f"""
+        SELECT corr(rating, tone), count(rating)
+        FROM reviews JOIN (
+            SELECT review, avg(sign(flags & {PRAISE}) - sign(flags & {COMPLAINT})) AS tone
+            FROM {found} JOIN counted USING (text) GROUP BY review
+        ) USING (review)
+    """)
+    if reviews >= 2 * FEWEST and correlation < -0.1 and correlation * math.sqrt(reviews) < -2.6:
+        worst, best = columns.scale
+        raise AspectraError(
+            f"Ratings in {columns.rating!r} run against the text: {best:g} reads worse than {worst:g}. "
+            f"If {worst:g} is best, pass --rating-scale {best:g}-{worst:g}; to leave ratings out, --rating none."
+        )
 
 
-def usual_scale(ratings: NDArray[Any]) -> tuple[float, float] | None:
-    """The smallest usual scale that the ratings fill. A stray 0, 6, 9 or 99 beside 1-5 is a code, not a rating."""
-    for low, high, beyond in ((1, 5, (6.01, 8.99)), (1, 7, (7.01, 8.99)), (0, 10, (11, 87)), (0, 100, (101, 887))):
-        if (
-            np.mean((ratings >= low) & (ratings <= high)) >= 0.6
-            and np.mean((ratings > beyond[0]) & (ratings < beyond[1])) < 0.005
-        ):
-            return low, high
-    return None
+def rated(scope: Scope) -> dict[int, Rated]:
+    found = scope.rows("""
+        SELECT subject, count(*), round(avg(rating), 9), round(var_pop(rating), 9) FROM raised
+        WHERE section = $section AND rating NOTNULL GROUP BY subject
+    """)
+    return {subject: Rated(*figures) for subject, *figures in found}
 
 
-def on_scale(column: str, ratings: NDArray[Any], scale: tuple[float, float], tone: NDArray[Any]) -> NDArray[Any]:
-    """Ratings with higher as better and NaN for codes. `tone` is each review's praise less its complaints."""
-    worst, best = scale
-    ratings = np.where(
-        (ratings >= min(scale)) & (ratings <= max(scale)), ratings if best > worst else worst + best - ratings, np.nan
+def star_losses(scope: Scope, subjects: Subjects, ratings: dict[int, Rated]) -> dict[int, Loss]:
+    """How the reviews that raise each subject are rated against the rest."""
+    everyone = ratings.get(EVERYONE, Rated(0, 0, 0))
+    compared = [s for s in subjects if s in ratings and FEWEST <= ratings[s].reviews <= everyone.reviews - FEWEST]
+    tested = [s for s in compared if subjects[s].tested and not subjects[s].welcome]
+    chances = [_chance(ratings[subject], everyone, scope.layout.columns) for subject in tested]
+    clear = {subject for subject, stands in zip(tested, holm(chances, scope.significance), strict=True) if stands}
+    losses = {}
+    for subject in compared:
+        with_it, without = ratings[subject], everyone.without(ratings[subject])
+        gap = with_it.mean - without.mean
+        margin = Z95 * math.sqrt(sum(_variance_of_mean(side, everyone) for side in (with_it, without)))
+        losses[subject] = Loss(
+            theme=subjects[subject].name,
+            id=subject,
+            reviews=with_it.reviews,
+            with_=round(with_it.mean, 2),
+            without=round(without.mean, 2),
+            gap=round(gap, 2),
+            low=round(gap - margin, 2),
+            high=round(gap + margin, 2),
+            of_average=round(gap * with_it.reviews / everyone.reviews, 3),
+            clear=subject in clear and gap + margin < 0,
+        )
+    return losses
+
+
+def _variance_of_mean(side: Rated, everyone: Rated) -> float:
+    own = side.variance * side.reviews / (side.reviews - 1)
+    return (own if side.reviews >= SMALL else max(own, everyone.variance)) / side.reviews
+
+
+def _chance(part: Rated, everyone: Rated, columns: Columns) -> float:
+    """A rating is treated as a fraction of a success, which allows for most ratings being at one end of the scale."""
+    lowest, width = min(columns.scale), max(columns.scale) - min(columns.scale)
+    observed, rate = part.reviews * (part.mean - lowest) / width, (everyone.mean - lowest) / width
+    variance = everyone.variance / width**2 * part.reviews * (everyone.reviews - part.reviews) / (everyone.reviews - 1)
+    if not variance:
+        return 1.0
+    due, side = np.array(rate * part.reviews), np.array(part.reviews)
+    strength = evidence(np.array(observed), due, np.array(variance), rate * everyone.reviews, everyone.reviews, side)
+    return normal_tails(math.sqrt(strength))
+
+
+def rating_figures(columns: Columns, everyone: Rated | None, losses: list[Loss]) -> Ratings | None:
+    if columns.rating is None:
+        return None
+    worst, best = columns.scale
+    return Ratings(
+        column=columns.rating,
+        lowest=min(worst, best),
+        highest=max(worst, best),
+        reversed=worst > best,
+        rated=everyone.reviews if everyone else 0,
+        average=round(everyone.mean, 2) if everyone else None,
+        losses=tuple(sorted((loss for loss in losses if loss.clear), key=lambda loss: loss.of_average)[:MOST_LOSSES]),
     )
-    known = ~np.isnan(ratings) & ~np.isnan(tone)
-    if known.sum() >= 2 * FEWEST and ratings[known].std() and tone[known].std():
-        correlation = np.corrcoef(ratings[known], tone[known])[0, 1]
-        if correlation < -0.1 and correlation * math.sqrt(known.sum()) < -2.6:
-            raise AspectraError(
-                f"Ratings in {column!r} run against the text: {best:g} reads worse than {worst:g}. "
-                f"If {worst:g} is best, pass --rating-scale {best:g}-{worst:g}; to leave ratings out, --rating none."
-            )
-    return ratings
 
 
-def star_losses(
-    ratings: NDArray[Any], complainers: Mapping[int, NDArray[Any]], names: Mapping[int, str]
-) -> list[dict[str, Any]]:
-    """How the reviews that complain of each theme are rated against the rest, largest total loss first."""
-    rated = ~np.isnan(ratings)
-    losses = []
-    for theme, reviews in complainers.items():
-        complains = np.zeros(len(ratings), bool)
-        complains[reviews] = True
-        with_it, without = ratings[rated & complains], ratings[rated & ~complains]
-        if min(len(with_it), len(without)) >= FEWEST:
-            gap, margin = mean_difference(with_it, without)
-            if gap + margin < 0:
-                figures = {
-                    "with": with_it.mean(),
-                    "without": without.mean(),
-                    "gap": gap,
-                    "low": gap - margin,
-                    "high": gap + margin,
-                }
-                rounded = {name: round(float(value), 2) for name, value in figures.items()}
-                total = round(gap * len(with_it) / int(rated.sum()), 3)
-                losses.append(
-                    {"theme": names[theme], "id": theme, "reviews": len(with_it), **rounded, "of_average": total}
-                )
-    return sorted(losses, key=lambda loss: loss["of_average"])
+def promoter_scores(scope: Scope) -> dict[int | None, NetPromoterScore]:
+    """Of each group, and of all under None. Those who gave a score but wrote nothing count too."""
+    found = scope.tables.rows("""
+        SELECT grp, count(*), count_if(recommend >= 9), count_if(recommend <= 6) FROM scores
+        GROUP BY ROLLUP (grp) HAVING count(*) > 0 AND (grp NOTNULL OR grouping(grp) = 1)
+    """)
+    column = scope.layout.columns.recommend or ""
+    return {
+        group: NetPromoterScore(column, answers, up, answers - up - down, down, *net_interval(up, down, answers))
+        for group, answers, up, down in found
+    }
+
+
+def group_averages(scope: Scope) -> dict[int, float]:
+    averages = scope.rows(f"""
+        SELECT grp, round(avg(rating), 2) FROM raised WHERE section = $section AND subject = {EVERYONE} GROUP BY grp
+    """)
+    return dict(averages)

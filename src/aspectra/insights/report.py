@@ -1,96 +1,69 @@
-"""Writing a summary as an HTML page, JSON or a workbook."""
+"""The forms in which a summary is written."""
 
-import base64
-import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aspectra.errors import AspectraError
-from aspectra.files.records import Record, json_bytes
+from aspectra.files.ratings import parse_scale
+from aspectra.files.records import json_bytes
 from aspectra.files.safe_output import check_output
-from aspectra.files.spreadsheets import write_xlsx
-from aspectra.highlight import SIGNS
-from aspectra.insights.collector import Collector
-from aspectra.insights.evidence import REQUESTS, UNCOVERED, add_evidence
+from aspectra.files.spreadsheets import write_csv
 from aspectra.insights.options import ReportOptions
-from aspectra.insights.ratings import parse_scale
-from aspectra.insights.summary import Summary
-from aspectra.insights.themes import read_rules
-from aspectra.insights.workbook import summary_sheets
+from aspectra.insights.theme_rules import read_rules
 from aspectra.scratch import replacing
 from aspectra.text.markup import without_surrogates
+from aspectra.topics import topics_file
 
-KINDS = (".html", ".htm", ".json", ".xlsx")
-PAGE = Path(__file__).with_name("page")
-SKIP_REASONS = {
-    "empty": "blank",
-    "placeholder": "with only a placeholder such as N/A",
-    "duplicate": "duplicated",
-    "unsupported_language": "in another language",
-    "too_long": "too long",
-}
+if TYPE_CHECKING:
+    from aspectra.insights.summary import Summary
+
+KINDS = (".html", ".htm", ".json", ".xlsx", ".csv", ".md", ".txt")
+POINT_COLUMNS = ("kind", "rank", "point", "source", "row", "quote")
 
 
 def check_report(path: Path, options: ReportOptions, inputs: Iterable[Path]) -> None:
     """Refuse, before any work, what would stop the report at the end."""
-    if path.suffix.lower() not in KINDS:
-        raise AspectraError(f"Cannot write the report {path}: end its name in .html, .json or .xlsx.")
-    check_output(path, inputs)
+    _check_path(path, inputs)
     if options.rating_scale:
         parse_scale(options.rating_scale)
-    if options.themes:
-        read_rules(options.themes)
+    options.since_day()
+    read_rules(options.themes)
 
 
-def summarise(records: Iterable[Record], options: ReportOptions) -> Summary:
-    collected = Collector(options)
-    for number, record in enumerate(records, 1):
-        try:
-            collected.add(record)
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
-            raise AspectraError(
-                f"Result {number} lacks a field or has a wrong value ({error}): analyse it again."
-            ) from error
-    return Summary(collected)
+def _check_path(path: Path, inputs: Iterable[Path]) -> None:
+    if path.suffix.lower() not in KINDS:
+        raise AspectraError(f"Cannot write the report {path}: end its name in .html, .json, .xlsx, .csv, .md or .txt.")
+    check_output(path, inputs)
 
 
-def write_report(summary: Summary, records: Callable[[], Iterable[Record]], path: Path) -> None:
-    """`records` makes another pass over the results that the summary was made from, for the quotes."""
-    kind = path.suffix.lower()
-    reviews = add_evidence(summary, records(), kind.startswith(".htm")) if summary.options.quotes else []
+def write_report(summary: "Summary", path: Path) -> None:
+    _check_path(path, map(Path, summary.tables.column("SELECT path FROM names")))
     with replacing(path) as scratch:
-        if kind == ".xlsx":
-            write_xlsx(scratch, summary_sheets(summary.figures))
-        elif kind == ".json":
-            scratch.write_bytes(json_bytes(summary.figures))
-        else:
-            scratch.write_text(without_surrogates(_page(summary, reviews)), encoding="utf-8", newline="\n")
+        match path.suffix.lower():
+            case ".json":
+                scratch.write_bytes(json_bytes(summary.to_dict()))
+            case ".csv":
+                write_csv(scratch, POINT_COLUMNS, _point_rows(summary))
+            case ".md":
+                scratch.write_text(without_surrogates(summary.written), encoding="utf-8")
+            case ".txt":
+                scratch.write_text(topics_file(summary.topics), encoding="utf-8")
+            case ".xlsx":
+                from aspectra.insights.workbook import write_workbook
+
+                write_workbook(summary, scratch)
+            case _:
+                from aspectra.insights.page import write_page
+
+                write_page(summary, scratch)
 
 
-def _page(summary: Summary, reviews: list[dict[str, Any]]) -> str:
-    import jinja2
+def _point_rows(summary: "Summary") -> Iterator[tuple[Any, ...]]:
+    """One row for each point and review, with the sentence that makes the point best."""
+    from aspectra.insights.quotes import best_of_each_review
 
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(PAGE), autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters["n"] = "{:,}".format
-    environment.filters["signed"] = lambda value, digits=0: f"{round(value, digits) + 0:+.{digits}f}".replace("-", "−")
-    script = (PAGE / "report.js").read_text(encoding="utf-8")
-    environment.globals |= {
-        "summary": summary.figures,
-        "unit": summary.figures["unit"],
-        "browsable": bool(reviews),
-        "signs": SIGNS,
-        "skip_reasons": SKIP_REASONS,
-        "REQUESTS": REQUESTS,
-        "UNCOVERED": UNCOVERED,
-    }
-    return environment.get_template("report.html").render(
-        reviews=reviews,
-        texts_analysed=sum(int(section.texts.sum()) for section in summary.sections),
-        style=(PAGE / "report.css").read_text(encoding="utf-8"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+    points = {point.id: point for point in summary.points}
+    for subject, path, hit in best_of_each_review(summary.tables, list(points)):
+        point = points[subject]
+        yield point.kind, point.rank, point.name, path, hit.row, hit.quote().text if summary.options.quotes else ""

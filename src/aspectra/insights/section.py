@@ -1,207 +1,244 @@
 """The figures for one set of texts: all of them, or the answers to one survey question."""
 
-import heapq
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-import numpy as np
+from aspectra.insights.evidence import POINT_FLAGS
+from aspectra.insights.feelings import opinion_words, splits, theme_members
+from aspectra.insights.figures import (
+    Counted,
+    Flag,
+    Group,
+    GroupPoint,
+    GroupRate,
+    Groups,
+    GroupTheme,
+    Named,
+    Point,
+    Portion,
+    Quote,
+    Requests,
+    Section,
+    Series,
+    Theme,
+)
+from aspectra.insights.groups import group_rates
+from aspectra.insights.headlines import headlines, rankable
+from aspectra.insights.options import ReportOptions
+from aspectra.insights.point_hits import Found
+from aspectra.insights.questions import Question
+from aspectra.insights.ratings import group_averages, promoter_scores, rated, rating_figures, star_losses
+from aspectra.insights.reviews import tally
+from aspectra.insights.scope import Scope, Subject
+from aspectra.insights.statistics import share, share_interval
+from aspectra.insights.tables import (
+    ANY_COMPLAINT,
+    COMPLAINT,
+    COVERED,
+    EVERYONE,
+    PRAISE,
+    REQUEST,
+    REQUESTS,
+    UNCOVERED,
+)
+from aspectra.insights.themes import Themes
+from aspectra.insights.trends import timelines
+from aspectra.results import KINDS, Kind
 
-from aspectra.insights.collector import COMPLAINT, FEATURE, OVERALL, PRAISE, REQUEST, TOPIC
-from aspectra.insights.dates import periods_of
-from aspectra.insights.headlines import headlines, without_repeats
-from aspectra.insights.ratings import star_losses
-from aspectra.insights.reviews import OK, Reviews
-from aspectra.insights.statistics import net_sentiment, share
-from aspectra.insights.storage import Array, ByTheme, Columns
-from aspectra.insights.themes import HIDE, Themes
-from aspectra.insights.trends import ANY_COMPLAINT, trend
-
-MOST_THEMES, MOST_TESTED, MOST_SHOWN = 150, 25, 8
-COMPARED_THEMES = 12
+FEWEST_FOR_A_POINT = 3  # reviews
+MAIN_POINTS = {"problem": 10, "strength": 5, "request": 5}
+GROUP_POINTS = 3  # of each kind
+MOST_COSTLY = 3
+TESTED_THEMES, COMPARED_THEMES, REQUESTED_THEMES = 25, 12, 8
+SIDES = {"positive": PRAISE, "negative": COMPLAINT}
 
 
-class Section:
-    def __init__(self, reviews: Reviews, themes: Themes, same_words: Array, texts: Array) -> None:
-        """`texts` is true for each text that belongs here. `same_words` gives equal opinion words one number."""
-        self.reviews, self.themes, self._same_words = reviews, themes, same_words
-        self.tally = reviews.tally(texts)
-        self.texts = texts & (reviews.status == OK)
-        self.counted = reviews.among(self.texts)
-        mentions, sentences = reviews.collected.mentions, reviews.collected.sentences
-        self._mentioned = self._by_theme(mentions, "text", reviews.of_text)
-        self.listed, self.unlisted = self._listed()
-        self.names = {theme: themes.name(theme) for theme in self.listed}
+@dataclass(frozen=True)
+class Findings:
+    """What is found once for all sections."""
 
-        self.requests = sentences.select(lambda rows: self._flagged(rows, REQUEST))
-        self.uncovered = sentences.select(lambda rows: self.texts[rows["text"]] & (rows["flags"] == COMPLAINT))
-        covering = themes.are(HIDE)
-        covering[self.listed] = True
-        for rows in mentions.blocks():
-            covers = self._flagged(rows, COMPLAINT) & covering[themes.of_term[rows["term"]]] & (rows["sentence"] >= 0)
-            self.uncovered[rows["sentence"][covers]] = False
-        self.complaining = self._reviews_with(sentences, COMPLAINT) | self._reviews_with(mentions, COMPLAINT)
+    themes: Themes
+    points: Mapping[int, Found]
+    watched: frozenset[int]
+    quotes: Mapping[tuple[int, int, int], tuple[Quote, ...]]  # by section, subject and side
+    watched_quotes: Mapping[tuple[int, int], list[Quote]]
 
-    def _flagged(self, rows: Array, flag: int) -> Array:
-        flagged: Array = self.texts[rows["text"]] & (rows["flags"] & flag > 0)
-        return flagged
 
-    def _reviews_with(self, table: Columns, flag: int) -> Array:
-        return self.reviews.among(table.select(lambda rows: rows["text"][self._flagged(rows, flag)]))
+class SectionMaker:
+    def __init__(self, scope: Scope, findings: Findings, options: ReportOptions) -> None:
+        self.scope, self.findings, self.options = scope, findings, options
+        self.listed = findings.themes.by_id
+        self.splits = splits(scope)
+        self.size = self._count(EVERYONE)
+        ids = sorted(findings.themes.listed[scope.section], key=lambda i: (-self._count(i), self.listed[i].name))
+        self.themes = {theme: self.splits[theme, None] for theme in ids}
+        self.ranked = rankable(self.themes, self.listed)
+        self.points = {kind: self._points_of(kind) for kind in KINDS}
 
-    def _by_theme(self, table: Columns, column: str, meaning: Array) -> ByTheme:
-        """This section's rows of `table`, each with the `meaning` of its number in `column`."""
+        criticised = [
+            i for i in sorted(self.ranked, key=lambda i: -self.ranked[i].complaints) if self.ranked[i].complaints
+        ]
+        self.tested = [i for n, i in enumerate(criticised) if n < TESTED_THEMES or self.listed[i].kind == "topic"]
+        subjects = {ANY_COMPLAINT: Subject("any complaint")}
+        subjects |= {i: Subject(self.listed[i].name, tested=i in self.tested) for i in self.themes}
+        for kind, ids in self.points.items():
+            subjects |= {i: Subject(findings.points[i].query.name, welcome=kind == "strength") for i in ids}
+        self.in_groups = [ANY_COMPLAINT, *self.tested, *self.points["problem"][: MAIN_POINTS["problem"]]]
+        self.timelines = timelines(scope, subjects, self.in_groups)
+        self.rated = rated(scope)
+        self.losses = star_losses(scope, {i: s for i, s in subjects.items() if i != ANY_COMPLAINT}, self.rated)
+        self.rates = group_rates(scope, subjects)
+        self.scores = promoter_scores(scope)
 
-        def parts(rows: Array) -> tuple[Array, Array, Array]:
-            rows = rows[self.texts[rows["text"]]]
-            return self.themes.of_term[rows["term"]], meaning[rows[column]], rows["flags"]
+    def section(self, question: Question) -> Section:
+        strengths, problems = headlines(self.ranked)
+        themes = self._theme_figures()
+        complaining = self._count(ANY_COMPLAINT)
+        timeline = self.timelines.get(None)
+        losses = [self.losses[theme] for theme in self.tested if theme in self.losses]
+        return Section(
+            id=self.scope.section,
+            question=question.wording,
+            stance=question.stance,
+            reviews=tally(self.scope.tables, self.scope.section),
+            complaining=complaining,
+            points=tuple(self._point(i, kind, rank) for kind in KINDS for rank, i in enumerate(self.points[kind], 1)),
+            coverage=self._coverage(complaining),
+            strengths=tuple(Named(self.listed[theme].name, theme) for theme in strengths),
+            problems=tuple(Named(self.listed[theme].name, theme) for theme in problems),
+            overall=next((theme for theme in themes if theme.kind == "overall"), None),
+            themes=tuple(theme for theme in themes if theme.kind != "overall"),
+            unlisted_themes=self.findings.themes.unlisted[self.scope.section],
+            requests=self._requests(),
+            uncovered_complaints=Portion(
+                self._count(UNCOVERED), share(self._count(UNCOVERED), complaining), self._quotes(UNCOVERED, COMPLAINT)
+            ),
+            ratings=rating_figures(self.scope.layout.columns, self.rated.get(EVERYONE), losses),
+            nps=self.scores.get(None),
+            trend=timeline.trend([ANY_COMPLAINT, *self.tested]) if timeline else None,
+            groups=self._groups(),
+        )
 
-        return ByTheme(table, parts)
+    def _count(self, subject: int) -> int:
+        return self.splits[subject, None].reviews
 
-    def _listed(self) -> tuple[list[int], int]:
-        """The themes to show, largest first, and how many others were mentioned."""
-        sizes = self._mentioned.distinct_values(len(self.themes))
-        sizes[self.themes.are(HIDE)] = 0
+    def _quotes(self, subject: int, side: int) -> tuple[Quote, ...]:
+        return self.findings.quotes.get((self.scope.section, subject, side), ())
 
-        def rank(theme: int) -> tuple[int, str]:
-            return -sizes[theme], self.themes.name(theme)
+    def _series(self, subject: int) -> Series | None:
+        return self.timelines[None].series[subject] if self.timelines else None
 
-        fewest = np.sort(sizes[sizes > 0])[-MOST_THEMES:].min(initial=self.reviews.count + 1)
-        shown = self.themes.are(TOPIC) | (self.themes.are(OVERALL) & (sizes > 0))
-        shown[heapq.nsmallest(MOST_THEMES, np.flatnonzero(sizes >= fewest).tolist(), rank)] = True
-        unlisted = np.count_nonzero(self.themes.are(FEATURE) & (sizes > 0) & ~shown)
-        return sorted(np.flatnonzero(shown).tolist(), key=rank), int(unlisted)
+    def _rates(self, subject: int) -> tuple[GroupRate, ...]:
+        return tuple(self.rates[subject].values())
 
-    def _hits(self, theme: int) -> tuple[Array, Array]:
-        """The reviews that mention a theme, and the flags of everything that each says of it."""
-        reviews, flags = self._mentioned[theme]
-        firsts = np.flatnonzero(np.diff(reviews, prepend=-1))
-        return reviews[firsts], np.bitwise_or.reduceat(flags, firsts)
+    def _points_of(self, kind: Kind) -> list[int]:
+        """Largest first. A point that the user fixed is listed even if nobody makes it."""
+        points = self.findings.points
+        ids = [i for i, point in points.items() if point.query.kind == kind and not point.hidden]
+        shown = [i for i in ids if points[i].fixed or self._count(i) >= FEWEST_FOR_A_POINT]
+        return sorted(shown, key=lambda i: (-self._count(i), points[i].query.name))
 
-    def figures(self) -> dict[str, Any]:
-        rows = self._theme_rows()
-        themes = [row for row in rows if row["kind"] != OVERALL]
-        distinct = without_repeats(themes)
-        strengths, problems = headlines(distinct)
-        sentences = self.reviews.collected.sentences["text"]
-        uncovered, asking = (int(self.reviews.among(sentences[kind]).sum()) for kind in (self.uncovered, self.requests))
-        wanted = sorted((row for row in distinct if row["requests"] > 1), key=lambda row: -row["requests"])[:MOST_SHOWN]
-        complaining = int(self.complaining.sum())
-        by_complaints = sorted((row for row in distinct if row["complaints"]), key=lambda row: -row["complaints"])
-        complainers = {row["id"]: self._complainers(row["id"]) for row in by_complaints[:MOST_TESTED]}
-        return {
-            "reviews": self.tally,
-            "complaining": complaining,
-            "strengths": [{"theme": row["name"], "id": row["id"]} for row in strengths],
-            "problems": [{"theme": row["name"], "id": row["id"]} for row in problems],
-            "overall": next((row for row in rows if row["kind"] == OVERALL), None),
-            "themes": themes,
-            "unlisted_themes": self.unlisted,
-            "requests": {
-                "reviews": asking,
-                "share": share(asking, self.tally["analysed"]),
-                "themes": [{"theme": row["name"], "id": row["id"], "reviews": row["requests"]} for row in wanted],
-            },
-            "uncovered_complaints": {"reviews": uncovered, "share": share(uncovered, complaining)},
-            "ratings": self._ratings(complainers),
-            "trend": self._trend(self.counted, complainers),
-            "groups": self._groups([row["id"] for row in distinct[:COMPARED_THEMES]], complainers),
-        }
+    def _point(self, subject: int, kind: Kind, rank: int) -> Point:
+        found, reviews = self.findings.points[subject], self._count(subject)
+        low, high = share_interval(reviews, self.size)
+        return Point(
+            id=subject,
+            name=found.query.name,
+            kind=kind,
+            rank=rank,
+            reviews=reviews,
+            share=share(reviews, self.size),
+            share_low=low,
+            share_high=high,
+            theme=found.theme,
+            related=tuple(other for other in found.related if other in self.points[kind]),
+            fixed=found.fixed,
+            main=rank <= MAIN_POINTS[kind] and reviews > 0,
+            flags=self._flags(subject) if kind != "strength" else (),
+            quotes=self._quotes(subject, POINT_FLAGS[kind]),
+            trend=self._series(subject),
+            stars=self.losses.get(subject),
+            groups=self._rates(subject),
+        )
 
-    def _complainers(self, theme: int) -> Array:
-        reviews, flags = self._hits(theme)
-        complainers: Array = reviews[flags & COMPLAINT > 0]
-        return complainers
+    def _flags(self, subject: int) -> tuple[Flag, ...]:
+        series = self._series(subject)
+        rises = [c for c in (series.change, series.since) if c and c.verdict == "worse"] if series else []
+        flags: list[Flag] = ["new" if any(change.new for change in rises) else "rising"] if rises else []
+        return (*flags, "costly") if subject in self._costliest() else tuple(flags)
 
-    def _theme_rows(self) -> list[dict[str, Any]]:
-        opinions = self._by_theme(self.reviews.collected.opinions, "words", self._same_words)
-        return [self._theme(theme, *opinions[theme]) for theme in self.listed]
+    def _costliest(self) -> list[int]:
+        """Nearly every problem costs stars. These are rated clearly lower than complaints in general are."""
+        usual = self.rated[ANY_COMPLAINT].mean if ANY_COMPLAINT in self.rated else 0
+        losses = [self.losses[i] for i in self.points["problem"] if i in self.losses]
+        costly = [loss for loss in losses if loss.clear and loss.without + loss.high < usual]
+        return [loss.id for loss in sorted(costly, key=lambda loss: loss.high)[:MOST_COSTLY]]
 
-    def _theme(self, theme: int, words: Array, word_flags: Array) -> dict[str, Any]:
-        flags = self._hits(theme)[1]
-        return {
-            "id": theme,
-            "name": self.names[theme],
-            "kind": self.themes.kind(theme),
-            **_split(flags),
-            "share": share(len(flags), self.tally["analysed"]),
-            "members": [{"term": term, "mentions": n} for term, n in self.themes.members(theme).most_common(30)],
-            "opinions": {
-                side: self._commonest(words[word_flags & flag > 0])
-                for side, flag in (("positive", PRAISE), ("negative", COMPLAINT))
-            },
-        }
+    def _coverage(self, complaining: int) -> Portion:
+        return Portion(self._count(COVERED), share(self._count(COVERED), complaining))
 
-    def _commonest(self, words: Array) -> list[dict[str, Any]]:
-        words, counts = np.unique(words, return_counts=True)
+    def _theme_figures(self) -> list[Theme]:
+        members = theme_members(self.scope, self.options.fewest_writers)
+        words = opinion_words(self.scope, self.options.fewest_writers)
+        hits = dict(self.scope.rows("SELECT subject, count(*) FROM section_hits WHERE section = $section GROUP BY 1"))
         return [
-            {"words": self.reviews.collected.opinion_words[words[index]], "mentions": int(counts[index])}
-            for index in np.argsort(-counts, kind="stable")[:5]
+            Theme(
+                **vars(split),
+                id=theme,
+                name=self.listed[theme].name,
+                kind=self.listed[theme].kind,
+                share=share(split.reviews, self.size),
+                members=tuple(members[theme]),
+                opinions={side: tuple(words[theme, flag]) for side, flag in SIDES.items()},
+                quotes={side: self._quotes(theme, flag) for side, flag in SIDES.items()},
+                watched=theme in self.findings.watched,
+                hits=tuple(self.findings.watched_quotes.get((self.scope.section, theme), ())),
+                hit_count=hits.get(theme, 0),
+                trend=self._series(theme),
+                stars=self.losses.get(theme),
+                groups=self._rates(theme),
+            )
+            for theme, split in self.themes.items()
         ]
 
-    def _ratings(self, complainers: dict[int, Array]) -> dict[str, Any] | None:
-        if self.reviews.ratings is None:
-            return None
-        column, (worst, best), all_ratings = self.reviews.ratings
-        ratings = np.where(self.counted, all_ratings, np.nan)
-        return {
-            "column": column,
-            "lowest": min(worst, best),
-            "highest": max(worst, best),
-            "reversed": worst > best,
-            "rated": int((~np.isnan(ratings)).sum()),
-            "average": _average(ratings),
-            "losses": star_losses(ratings, complainers, self.names)[:MOST_SHOWN],
-        }
+    def _requests(self) -> Requests:
+        wanted = sorted((i for i in self.ranked if self.ranked[i].requests > 1), key=lambda i: -self.ranked[i].requests)
+        return Requests(
+            reviews=self._count(REQUESTS),
+            share=share(self._count(REQUESTS), self.size),
+            themes=tuple(Counted(self.listed[i].name, i, self.ranked[i].requests) for i in wanted[:REQUESTED_THEMES]),
+            quotes=self._quotes(REQUESTS, REQUEST),
+        )
 
-    def _trend(self, among: Array, complainers: dict[int, Array]) -> dict[str, Any] | None:
-        if self.reviews.dates is None:
+    def _groups(self) -> Groups | None:
+        if self.scope.layout.columns.by is None:
             return None
-        column, days = self.reviews.dates
-        dated = self.counted & ~np.isnat(days)
-        if not dated.any():
-            return None
-        period = np.full(self.reviews.count, -1)
-        unit, labels, period[dated] = periods_of(days[dated])
-        series = {ANY_COMPLAINT: np.flatnonzero(self.complaining)} | complainers
-        extent = {"column": column, "unit": unit, "from": str(days[dated].min()), "to": str(days[dated].max())}
-        return extent | trend(labels, np.where(among, period, -1), series, self.names)
-
-    def _groups(self, themes: list[int], complainers: dict[int, Array]) -> dict[str, Any] | None:
-        if (column := self.reviews.collected.roles.get("by")) is None:
-            return None
-        hits = {theme: self._hits(theme) for theme in themes}
-        groups = []
-        for name, member in self.reviews.groups(column, self.counted).items():
-            groups.append(
-                {
-                    "name": name,
-                    "reviews": int(member.sum()),
-                    "complaining_share": share((member & self.complaining).sum(), member.sum()),
-                    "rating": self.reviews.ratings and _average(self.reviews.ratings[2][member]),
-                    "themes": [
-                        {"theme": self.names[t], "id": t, **_split(flags[member[who]])}
-                        for t, (who, flags) in hits.items()
-                    ],
-                    "trend": self._trend(member, complainers),
-                }
+        within, averages = splits(self.scope, "grp"), group_averages(self.scope)
+        groups = (
+            Group(
+                id=group,
+                name=everyone.group,
+                reviews=everyone.reviews,
+                complaining=self.rates[ANY_COMPLAINT][group].reviews,
+                complaining_share=self.rates[ANY_COMPLAINT][group].share,
+                complaining_verdict=self.rates[ANY_COMPLAINT][group].verdict,
+                rating=averages.get(group),
+                nps=self.scores.get(group),
+                points=tuple(point for kind in KINDS for point in self._group_points(group, kind)),
+                themes=tuple(
+                    GroupTheme(self.listed[theme].name, theme, **vars(within[theme, group]))
+                    for theme in list(self.ranked)[:COMPARED_THEMES]
+                ),
+                trend=self.timelines[group].trend(self.in_groups) if self.timelines else None,
             )
-        return {"column": column, "groups": groups}
+            for group, everyone in self.rates[EVERYONE].items()
+        )
+        return Groups(self.scope.layout.columns.by, tuple(groups))
 
-
-def _split(flags: Array) -> dict[str, Any]:
-    verdicts = np.bincount(flags & (PRAISE | COMPLAINT), minlength=PRAISE + COMPLAINT + 1).tolist()
-    positive, negative, mixed = verdicts[PRAISE], verdicts[COMPLAINT], verdicts[PRAISE | COMPLAINT]
-    return {
-        "reviews": len(flags),
-        "positive": positive,
-        "negative": negative,
-        "mixed": mixed,
-        "neutral": verdicts[0],
-        "complaints": negative + mixed,
-        "requests": int(np.count_nonzero(flags & REQUEST)),
-        **net_sentiment(positive, negative, len(flags)),
-    }
-
-
-def _average(ratings: Array) -> float | None:
-    known = ratings[~np.isnan(ratings)]
-    return round(float(known.mean()), 2) if len(known) else None
+    def _group_points(self, group: int, kind: Kind) -> list[GroupPoint]:
+        rates = sorted(((i, self.rates[i][group]) for i in self.points[kind]), key=lambda found: -found[1].reviews)
+        return [
+            GroupPoint(i, self.findings.points[i].query.name, kind, rate.reviews, rate.share, rate.verdict)
+            for rank, (i, rate) in enumerate(rates)
+            if rate.verdict or (rank < GROUP_POINTS and rate.reviews >= FEWEST_FOR_A_POINT)
+        ]

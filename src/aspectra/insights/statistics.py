@@ -2,55 +2,93 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from aspectra.insights.tables import Array
 
 Z95 = 1.96
-SIGNIFICANCE = 0.05
+SIGNIFICANCE = 0.05  # for all of a report's claims of one kind together
+CLEARLY_CHANCE = 2  # standard deviations; within them, no exact test is needed
+LEAST_CHANCE = 1e-30
 
 
-def net_sentiment(positive: int, negative: int, total: int) -> dict[str, float]:
+def share(part: float, whole: float) -> float:
+    return round(100 * float(part) / float(whole), 1) if whole else 0.0
+
+
+def share_interval(part: int, whole: int) -> tuple[float, float]:
+    """Wilson's 95% interval, in percent."""
+    if not whole:
+        return 0.0, 100.0
+    centre, margin = part + Z95**2 / 2, Z95 * math.sqrt(part * (whole - part) / whole + Z95**2 / 4)
+    return share(max(0, centre - margin), whole + Z95**2), share(centre + margin, whole + Z95**2)
+
+
+def net_interval(positive: int, negative: int, total: int) -> tuple[float, float, float]:
     """(positive - negative) / total in percent, with Bonett and Price's 95% interval, which holds for small counts."""
     up, down = (positive + 1) / (total + 2), (negative + 1) / (total + 2)
     margin = Z95 * math.sqrt((up + down - (up - down) ** 2) / (total + 2))
     net = (positive - negative) / total if total else 0.0
     low, high = max(-1.0, min(net, up - down - margin)), min(1.0, max(net, up - down + margin))
-    return {"net": round(100 * net, 1), "net_low": round(100 * low, 1), "net_high": round(100 * high, 1)}
+    return round(100 * net, 1), round(100 * low, 1), round(100 * high, 1)
 
 
-def mean_difference(first: NDArray[Any], second: NDArray[Any]) -> tuple[float, float]:
-    """The difference of the means and its 95% margin. A small group's variance is taken as at least the pooled one."""
-    floor = np.concatenate([first, second]).var()
-    variance = sum(
-        (group.var(ddof=1) if len(group) >= 30 else max(group.var(ddof=1), floor)) / len(group)
-        for group in (first, second)
-    )
-    return float(first.mean() - second.mean()), Z95 * math.sqrt(variance)
+def expectation(hits: Array, size: Array, side: Array) -> tuple[Array, Array]:
+    """The mean and variance of the hits among `side` of `size` reviews, summed over the strata of the first axis."""
+    rate = hits / np.maximum(size, 1)
+    variance = rate * (1 - rate) * side * (size - side) / np.maximum(size - 1, 1)
+    return (rate * side).sum(0), variance.sum(0)
 
 
-def fisher_exact(hits_a: int, size_a: int, hits_b: int, size_b: int) -> float:
-    """The two-sided chance of shares this different if both samples had the same rate."""
-    hits = hits_a + hits_b
-    possible = np.arange(max(0, hits - size_b), min(hits, size_a) + 1, dtype=np.float64)
-    k = possible[:-1]
-    steps = np.log((size_a - k) * (hits - k)) - np.log((k + 1) * (size_b - hits + k + 1))
+def evidence(observed: Array, mean: Array, variance: Array, hits: float, size: float, side: Array) -> Array:
+    """Twice the log likelihood ratio for `observed` hits on one side. Unlike z squared, it allows for skew."""
+    seen, due = (np.stack([x, hits - x, side - x, size - side - hits + x]) for x in (observed, mean))
+    due = np.maximum(due, 1e-9)
+    deviance = 2 * (seen * np.log(np.maximum(seen, 1e-9) / due)).sum(0)
+    scaled: Array = deviance / (1 / due).sum(0) / np.maximum(variance, 1e-9)
+    return np.maximum(scaled, 0)
+
+
+def exact_test(observed: int, hits: Array, size: Array, side: Array) -> float:
+    """The two-sided chance of so unusual a number of hits on one side, if each stratum has one rate on both sides.
+
+    With one stratum this is Fisher's exact test.
+    """
+    mean, variance = map(float, expectation(hits, size, side))
+    if abs(observed - mean) <= CLEARLY_CHANCE * math.sqrt(variance) or not variance:
+        return normal_tails(max(0, abs(observed - mean) - 0.5) / math.sqrt(variance)) if variance else 1.0
+    lowest, chance = 0, np.ones(1)
+    for stratum in zip(hits.tolist(), size.tolist(), side.tolist(), strict=True):
+        first, chances = _hypergeometric(*stratum)
+        lowest, chance = lowest + first, np.convolve(chance, chances)
+    if not 0 <= observed - lowest < len(chance):
+        return LEAST_CHANCE
+    return min(1.0, max(LEAST_CHANCE, float(chance[chance <= chance[observed - lowest] * (1 + 1e-7)].sum())))
+
+
+def _hypergeometric(hits: int, size: int, side: int) -> tuple[int, Array]:
+    """The fewest hits that one side could well have, and the chance of that number and each following one."""
+    mean = hits * side / max(size, 1)
+    reach = 12 * math.sqrt(mean) + 30
+    first, last = max(0, hits + side - size, int(mean - reach)), min(hits, side, int(mean + reach))
+    k = np.arange(first, last, dtype=np.float64)
+    steps = np.log((side - k) * (hits - k)) - np.log((k + 1) * (size - side - hits + k + 1))
     log_chance = np.concatenate([[0.0], np.cumsum(steps)])
     chance = np.exp(log_chance - log_chance.max())
-    observed = chance[hits_a - int(possible[0])]
-    return min(1.0, float(chance[chance <= observed * (1 + 1e-7)].sum() / chance.sum()))
+    return first, chance / chance.sum()
 
 
-def holm(p_values: Sequence[float]) -> list[bool]:
-    """Which tests stand, with at most a 5% chance that any of them is a false alarm."""
+def normal_tails(z: float) -> float:
+    return max(LEAST_CHANCE, math.erfc(abs(z) / math.sqrt(2)))
+
+
+def holm(p_values: Sequence[float | None], significance: float) -> list[bool]:
+    """Which tests stand, with at most that chance that any of them is a false alarm. None is no test."""
     stands = [False] * len(p_values)
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        if p_values[index] > SIGNIFICANCE / (len(p_values) - rank):
+    tests = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    for rank, (p, index) in enumerate(tests):
+        if p > significance / (len(tests) - rank):
             break
         stands[index] = True
     return stands
-
-
-def share(part: float, whole: float) -> float:
-    return round(100 * float(part) / float(whole), 1) if whole else 0.0

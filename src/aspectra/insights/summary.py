@@ -1,95 +1,166 @@
-"""The summary of a set of results: the numbers behind the terminal output, the report and its .json and .xlsx forms."""
+"""From results to their summary: the figures behind the terminal output and every form of the report."""
 
-from pathlib import PurePath
-from typing import Any
+import weakref
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
 
-import numpy as np
+from aspectra.database import connect
+from aspectra.insights.evidence import gather_evidence
+from aspectra.insights.facts import read_facts
+from aspectra.insights.figures import FORMAT, Figures, plain
+from aspectra.insights.later_topics import answer_topics
+from aspectra.insights.loading import Results, load
+from aspectra.insights.options import ReportOptions
+from aspectra.insights.placing import place_reviews
+from aspectra.insights.point_hits import Found, assign_points
+from aspectra.insights.questions import Question, find_questions
+from aspectra.insights.quotes import best_quotes, every_quote
+from aspectra.insights.ratings import check_direction
+from aspectra.insights.report import write_report
+from aspectra.insights.reviews import choose_reviews
+from aspectra.insights.scope import Scope
+from aspectra.insights.section import Findings, SectionMaker
+from aspectra.insights.sources import Source, read_sources
+from aspectra.insights.statistics import SIGNIFICANCE
+from aspectra.insights.tables import ALL_TEXTS, REQUESTS, UNCOVERED, Tables
+from aspectra.insights.terms import term_key
+from aspectra.insights.theme_rules import read_rules
+from aspectra.insights.themes import find_themes
+from aspectra.insights.written import STANCES, written_summary
+from aspectra.runtime.folder import SHIPPED, read_manifest
+from aspectra.runtime.session import available_cores
+from aspectra.topics import TopicQuery
 
-from aspectra.errors import AspectraError
-from aspectra.files.columns import listed
-from aspectra.insights.collector import TOPIC, Collector, asks_for_faults
-from aspectra.insights.reviews import OK, Reviews
-from aspectra.insights.section import Section
-from aspectra.insights.statistics import holm
-from aspectra.insights.storage import Array, first_equal
-from aspectra.insights.themes import Themes
-
-FORMAT = 1
-MOST_QUESTIONS = 40
+MOST_THREADS = 4  # each needs its share of the database's memory
+THEME_QUOTES, POINT_QUOTES, LISTED_QUOTES = 2, 5, 8
 
 
-class Summary:
-    def __init__(self, collected: Collector) -> None:
-        self.collected, self.options = collected, collected.options
-        self.reviews = reviews = Reviews(collected)
-        self.themes = Themes(collected, self._term_counts())
-        self.watched = self._watched()
-        everything = np.ones(len(collected.texts), bool)
-        parts: dict[str | None, Any] = {None: everything}
-        if self._by_question():
-            questions = collected.texts["question"]
-            parts = {name: questions == index for name, index in collected.questions.items()}
-        self.same_words = first_equal(collected.opinion_words)
-        self.sections = [Section(reviews, self.themes, self.same_words, texts) for texts in parts.values()]
-        sections = [{"question": name} | section.figures() for name, section in zip(parts, self.sections, strict=True)]
-        self._judge_changes(sections)
-        sources = [PurePath(source).name for source in collected.sources]
-        self.figures: dict[str, Any] = {
-            "format": FORMAT,
-            "title": self.options.title
-            or ", ".join(sources[:3]) + (f" and {len(sources) - 3} more" if sources[3:] else ""),
-            "unit": "respondent" if "id" in collected.roles else "review",
-            "models": list(collected.models),
-            "reviews": reviews.tally(everything),
-            "notes": reviews.notes,
-            "sections": sections,
-        }
+@dataclass(frozen=True, repr=False)
+class Summary(Figures):
+    """The figures, with the tables that hold their evidence until it is closed or dropped."""
 
-    def _term_counts(self) -> Array:
-        for name in self.collected.topics_asked:  # a topic that nobody mentions is an answer too
-            self.collected.term_number(TOPIC, name)
-        counts = np.zeros(len(self.collected.terms), np.int32)
-        for rows in self.collected.mentions.blocks():
-            np.add.at(counts, rows["term"][self.reviews.status[rows["text"]] == OK], 1)
-        return counts
+    options: ReportOptions = field(compare=False)
+    topics: tuple[TopicQuery, ...] = field(compare=False)  # the points and the user's topics, to ask again
+    tables: Tables = field(compare=False)
+    _resources: ExitStack = field(compare=False)
 
-    def _by_question(self) -> bool:
-        """Asked for, or several text columns that are plainly a survey's questions rather than a title and a body."""
-        questions = list(self.collected.questions)
-        if "question" in self.collected.roles:
-            if len(questions) > MOST_QUESTIONS:
-                raise AspectraError(f"--question names a column with over {MOST_QUESTIONS} different values: check it.")
-            return bool(questions)
-        surveyed = any("?" in question or asks_for_faults(question) for question in questions)
-        return self.options.question is None and surveyed and 1 < len(questions) <= MOST_QUESTIONS
+    def __post_init__(self) -> None:
+        weakref.finalize(self, self._resources.close)
 
-    def _watched(self) -> list[int]:
-        topics = {
-            name.casefold(): theme
-            for theme in np.flatnonzero(self.themes.are(TOPIC)).tolist()
-            for name in (self.themes.name(theme), *self.themes.members(theme))
-        }
-        if missing := [name for name in self.options.watch if name.casefold() not in topics]:
-            asked = listed(list(self.collected.topics_asked))
-            raise AspectraError(
-                f"{missing[0]!r} is not among the results' topics, {asked}: analyse again with --watch."
-            )
-        return [topics[name.casefold()] for name in self.options.watch]
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the report in the form that the name ends in: .html, .json, .xlsx, .csv, .md or .txt."""
+        write_report(self, Path(path).expanduser())
 
-    def _judge_changes(self, sections: list[dict[str, Any]]) -> None:
-        """Every comparison in the report is one family of tests."""
-        parts = [*sections, *(group for section in sections for group in (section["groups"] or {}).get("groups", ()))]
-        changes = [
-            c for part in parts if part["trend"] for window in part["trend"]["comparisons"] for c in window["changes"]
-        ]
-        tested = [change for change in changes if change["p"] is not None]
-        several_models = len(self.collected.models) > 1
-        if several_models:
-            self.reviews.notes.append(
-                "These results come from different models, so a difference may be the model's rather than the "
-                "reviews'. No change is called better or worse; analyse everything with one model to compare."
-            )
-        for change, stands in zip(tested, holm([change["p"] for change in tested]), strict=True):
-            direction = "worse" if change["after"] > change["before"] else "better"
-            change["verdict"] = "different models" if several_models else direction if stands else "no clear change"
-            change["p"] = float(f"{change['p']:.3g}")
+    def to_dict(self) -> dict[str, Any]:
+        """Plain lists and dicts, as in a JSON report."""
+        return {figure.name: plain(getattr(self, figure.name)) for figure in fields(Figures)}
+
+    @property
+    def written(self) -> str:
+        """The written summary, in Markdown."""
+        return written_summary(self)
+
+    def __str__(self) -> str:
+        return self.written
+
+    def __repr__(self) -> str:
+        return f"<Summary of {self.reviews.analysed:,} {self.unit}s: {len(self.points)} points>"
+
+    def _repr_markdown_(self) -> str:
+        return self.written
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+def summarise(results: Results, options: ReportOptions) -> Summary:
+    with ExitStack() as resources:
+        tables = Tables(resources.enter_context(connect(min(options.threads or available_cores(), MOST_THREADS))))
+        figures, topics = _figures(tables, results, options)
+        return Summary(**vars(figures), options=options, topics=topics, tables=tables, _resources=resources.pop_all())
+
+
+def _figures(tables: Tables, results: Results, options: ReportOptions) -> tuple[Figures, tuple[TopicQuery, ...]]:
+    notes: list[str] = []
+    load(tables, results)
+    sources = read_sources(tables, options)
+    questions = find_questions(tables, sources, options)
+    columns = read_facts(tables, sources, options, notes)
+    choose_reviews(tables, sources, options)
+    layout = place_reviews(tables, columns, options, notes)
+    if columns.rating:
+        check_direction(tables, columns)
+    findings = _findings(tables, results, options, notes)
+
+    models = tables.column("SELECT model FROM origins JOIN records USING (origin) GROUP BY model ORDER BY min(text)")
+    comparable = len(models) < 2 or set(models) <= _shipped_models()
+    if not comparable:
+        notes.append(
+            "These results come from different models, so a difference may be the model's rather than the "
+            "reviews'. No change is called better or worse; analyse everything with one model to compare."
+        )
+    asked = [question for question in questions if question.section != ALL_TEXTS]
+    only = questions[0] if questions and not asked else Question(ALL_TEXTS, None, None)
+    if only.stance not in (None, "neutral"):
+        notes.append(f"{only.wording!r} was {STANCES[only.stance or '']}.")
+    # The chance of a false alarm is shared: half for all the questions together, and the rest among them.
+    parts = [(question, 1 / (2 * len(asked)) if len(asked) > 1 else 1.0) for question in asked]
+    if len(asked) != 1:
+        parts.append((Question(ALL_TEXTS, None, only.stance), 1 / 2 if asked else 1.0))
+    sections = [
+        SectionMaker(Scope(tables, layout, q.section, SIGNIFICANCE * part, comparable), findings, options).section(q)
+        for q, part in parts
+    ]
+    overview = sections[-1]
+    all_questions = sections.pop() if len(sections) > 1 else None
+    figures = Figures(
+        format=FORMAT,
+        title=options.title or _title(sources),
+        unit="respondent" if "id" in options.named_columns else "review",
+        models=tuple(models),
+        reviews=overview.reviews,
+        notes=tuple(notes),
+        sections=tuple(sections),
+        all_questions=all_questions,
+    )
+    points = [findings.points[point.id].query for point in overview.points]
+    return figures, (*(topic for topic in options.topics if topic.kind is None), *points)
+
+
+def _findings(tables: Tables, results: Results, options: ReportOptions, notes: list[str]) -> Findings:
+    rules = read_rules(options.themes)
+    topics = answer_topics(tables, results, options)
+    themes = find_themes(tables, results.analyzer, topics, rules, options)
+    points: dict[int, Found] = assign_points(tables, results, max(themes.by_id, default=-1) + 1, rules, options)
+    gather_evidence(tables, themes, points)
+    hidden = {term_key(point.query.name) for point in points.values() if point.hidden}
+    notes += [f"This line of the themes file matches nothing: {line}" for line in rules.unused(themes.keys | hidden)]
+
+    watching = {name.casefold() for name in options.watch}
+    watched = frozenset(theme for topic, theme in themes.of_topic.items() if topic.casefold() in watching)
+    if not options.quotes:
+        return Findings(themes, points, watched, {}, {})
+    most = dict.fromkeys(themes.by_id, THEME_QUOTES) | dict.fromkeys(points, POINT_QUOTES)
+    quotes = best_quotes(tables, most | dict.fromkeys((REQUESTS, UNCOVERED), LISTED_QUOTES))
+    return Findings(themes, points, watched, quotes, every_quote(tables, watched) if watched else {})
+
+
+def _shipped_models() -> set[str]:
+    """The models of one release are made to agree with each other."""
+    manifests = (read_manifest(path.parent) for path in SHIPPED.parent.glob("*/manifest.json"))
+    return {f"{manifest.name} {manifest.hash}" for manifest in manifests}
+
+
+def _title(sources: Sequence[Source]) -> str:
+    names = list(dict.fromkeys(source.name for source in sources))
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")

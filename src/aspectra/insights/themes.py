@@ -1,117 +1,127 @@
-"""Grouping the spellings of terms into themes, and the file in which a user corrects the grouping."""
+"""Grouping terms and topics into themes, and choosing those that each section lists."""
 
 import html
-import re
-from collections import Counter
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-import numpy as np
-import simplemma
+from aspectra.insights.masking import masked
+from aspectra.insights.options import ReportOptions
+from aspectra.insights.tables import ALL_TEXTS, Tables
+from aspectra.insights.terms import leaders, term_key
+from aspectra.insights.theme_rules import HIDE, OVERALL, ThemeRules
 
-from aspectra.errors import AspectraError
-from aspectra.files.text_files import read_lines
-from aspectra.insights.collector import FEATURE, OVERALL, TOPIC, Collector
-from aspectra.insights.storage import Array, Strings, first_equal
+if TYPE_CHECKING:
+    from aspectra.analyzer import Analyzer
 
-# "battery life" and "quality of the sound" are about the battery and the sound; "room service" is not about the room.
-_MEASURES = {"life", "quality", "level"}
-_FILLERS = {"the", "a", "an", "this", "my", "our", "their", "its", "overall"}
-HIDE = "hide"
-KINDS = (FEATURE, OVERALL, TOPIC, HIDE)
-
-
-def theme_key(term: str) -> str:
-    """Equal for spellings that differ in case, number, hyphens or spacing. Never shown: "windows" becomes "window"."""
-    words = re.findall(r"[^\W_]+[+#]*", html.unescape(term).casefold())
-    while len(words) > 1 and words[0] in _FILLERS:
-        del words[0]
-    if len(words) > 2 and words[0] in _MEASURES and words[1] == "of":
-        return theme_key(" ".join(words[2:]))
-    words = [_singular(word) for word in words]
-    if len(words) > 1 and words[-1] in _MEASURES and words[-2] not in ("shelf", "night", "top", "high", "low"):
-        del words[-1]
-    return "".join(words) or term
+MOST_THEMES = 150  # listed in a section
+MOST_COMPARED = 600  # terms whose meanings are compared; rarer ones are grouped by spelling alone
+PRODUCT = "the product as a whole"
 
 
-def _singular(word: str) -> str:
-    # Only plurals: the lemma of "setting" or "building" is a verb that means something else.
-    return simplemma.lemmatize(word, lang="en", low_memory=True).casefold() if word.endswith("s") else word
+class Listed(NamedTuple):
+    name: str
+    kind: Literal["aspect", "topic", "overall"]
 
 
+@dataclass(frozen=True)
 class Themes:
-    """The themes, numbered in order of appearance. Most are rare and never shown, so none is held as an object."""
-
-    def __init__(self, collected: Collector, counts: Array) -> None:
-        """`counts` has the mentions of each of the collected terms."""
-        rules = collected.options.themes
-        self._renamed, self._hidden = read_rules(rules) if rules else ({}, set())
-        self._term, self._counts, terms = collected.term, counts, range(len(counts))
-        self._keys = Strings(theme_key(self._term(term)[1]) for term in terms)
-        # A word is the product itself or a feature by majority, so that one theme never appears on both sides.
-        sides = np.fromiter(({OVERALL: 1, FEATURE: -1, TOPIC: 0}[self._term(term)[0]] for term in terms), np.int8)
-        same_key = first_equal(self._keys)
-        self._voted_overall = (np.bincount(same_key, sides * counts) > 0)[same_key]
-
-        self._first_terms, self.of_term = np.unique(first_equal(map(self._identity, terms)), return_inverse=True)
-        self._kinds = np.fromiter((KINDS.index(self._identity(term)[0]) for term in self._first_terms), np.int8)
-        self._by_theme = np.argsort(self.of_term, kind="stable")
-        self._starts = np.searchsorted(self.of_term[self._by_theme], np.arange(len(self) + 1))
-
-    def __len__(self) -> int:
-        return len(self._kinds)
-
-    def are(self, *kinds: str) -> Array:
-        """True for each theme of one of those `KINDS`."""
-        return np.isin(self._kinds, [KINDS.index(kind) for kind in kinds])
-
-    def kind(self, theme: int) -> str:
-        return KINDS[int(self._kinds[theme])]
-
-    def name(self, theme: int) -> str:
-        """The one that it was given, or its commonest spelling."""
-        given = self._given(self._first_terms[theme])[1]
-        return given or next((spelling for spelling, _ in self.members(theme).most_common(1)), "")
-
-    def members(self, theme: int) -> Counter[str]:
-        """The mentions of each spelling."""
-        members: Counter[str] = Counter()
-        for term in self._by_theme[self._starts[theme] : self._starts[theme + 1]].tolist():
-            if count := int(self._counts[term]):
-                members[" ".join(html.unescape(self._term(term)[1]).lower().split())] += count
-        return members
-
-    def _given(self, term: int) -> tuple[str, str | None]:
-        """The kind of a term's theme, and its name unless the spellings are to choose it."""
-        (kind, spelling), key = self._term(term), self._keys[term]
-        name = self._renamed.get(key)
-        if kind != TOPIC and (name == OVERALL or (name is None and self._voted_overall[term])):
-            kind, name = OVERALL, "the product as a whole"
-        elif kind != TOPIC:
-            kind = FEATURE
-        if self._hidden and (key in self._hidden or (name is not None and theme_key(name) in self._hidden)):
-            return HIDE, HIDE
-        return kind, name or (spelling if kind == TOPIC else None)
-
-    def _identity(self, term: int) -> tuple[str, str]:
-        """Equal for the terms of one theme."""
-        kind, name = self._given(term)
-        return kind, name or self._keys[term]
+    by_id: dict[int, Listed]  # all that any section lists
+    listed: dict[int, list[int]]  # in each section, largest first
+    unlisted: dict[int, int]
+    of_topic: dict[str, int]
+    keys: set[str]  # those of the themes file that some term or topic has
 
 
-def read_rules(path: Path) -> tuple[dict[str, str], set[str]]:
-    """Each line is `name: term, term`. The names `hide` and `overall` do what they say."""
-    renamed: dict[str, str] = {}
-    hidden: set[str] = set()
-    for line in read_lines(path):
-        name, colon, members = (part.strip() for part in line.partition(":"))
-        if not (colon and name):
-            raise AspectraError(f"{path}: write {line!r:.80} as 'name: term, term' or 'hide: term, term'.")
-        keys = [theme_key(member.strip()) for member in re.split("[,;]", members) if member.strip()]
-        if name.lower() == HIDE:
-            hidden.update(keys)
-            continue
-        name = OVERALL if name.lower() == OVERALL else name
-        for key in keys:
-            if renamed.setdefault(key, name) != name:
-                raise AspectraError(f"{path}: a term of {name!r} is also under {renamed[key]!r}; keep one.")
-    return {theme_key(name): name for name in renamed.values() if name != OVERALL} | renamed, hidden
+def find_themes(
+    tables: Tables, analyzer: "Analyzer", topics: Sequence[str], rules: ThemeRules, options: ReportOptions
+) -> Themes:
+    """Makes `terms` and `topic_themes`, with the theme of each spelling and topic. A hidden one's is NULL."""
+    _key_terms(tables)
+    _group_terms(tables, analyzer, rules)
+    renamed = {topic: rules.renamed.get(term_key(topic), topic) for topic in topics}
+    names = {topic: topic if name == OVERALL else name for topic, name in renamed.items()}
+    shown = {topic: name for topic, name in names.items() if not (rules.hides(topic) or rules.hides(name))}
+    ids = {name: index for index, name in enumerate(dict.fromkeys(shown.values()))}
+    of_topic = {topic: ids[name] for topic, name in shown.items()}
+    tables.create("topic_themes", "name TEXT, subject INT", list(of_topic.items()))
+
+    tables.run(
+        f"""
+        CREATE TABLE themes AS
+        SELECT theme, first(kind) AS kind, coalesce(first(given), first(shown ORDER BY mentions DESC, shown)) AS name,
+            first(given) NOTNULL OR first(writers ORDER BY mentions DESC, shown) >= $fewest AS showable,
+            ($first + row_number() OVER (ORDER BY sum(mentions) DESC, theme) - 1)::INT AS subject
+        FROM grouped WHERE kind <> '{HIDE}' GROUP BY theme
+        """,
+        first=len(ids),
+        fewest=options.fewest_writers,
+    )
+    tables.run("""
+        CREATE TABLE terms AS SELECT spelling, shown, writers, subject FROM grouped LEFT JOIN themes USING (theme)
+    """)
+    by_id = {index: Listed(name, "topic") for name, index in ids.items()}
+    listed: dict[int, list[int]] = defaultdict(lambda: list(ids.values()))
+    unlisted: dict[int, int] = defaultdict(int)
+    for section, subject, name, kind, others in tables.rows(f"""
+        SELECT section, subject, name, kind, count_if(kind = 'aspect') OVER (PARTITION BY section)
+        FROM (
+            SELECT section, subject, count(DISTINCT respondent) AS reviews
+            FROM (
+                SELECT unnest(list_distinct([section, {ALL_TEXTS}])) AS section, subject, respondent
+                FROM mentions JOIN counted USING (text) JOIN terms USING (spelling) WHERE start >= lead
+            ) GROUP BY ALL
+        ) JOIN themes USING (subject)
+        QUALIFY showable AND (
+            row_number() OVER (PARTITION BY section ORDER BY showable DESC, reviews DESC, name) <= {MOST_THEMES}
+            OR kind = '{OVERALL}'
+        )
+    """):
+        by_id[subject] = Listed(masked(name), kind)
+        listed[section].append(subject)
+        unlisted[section] = others - sum(by_id[theme].kind == "aspect" for theme in listed[section])
+    wanted = sorted({key for keys in rules.lines.values() for key in keys})
+    keys = tables.column("SELECT DISTINCT key FROM spellings WHERE key IN $wanted::TEXT[]", wanted=wanted)
+    tables.drop("spellings", "grouped", "themes")
+    return Themes(by_id, listed, unlisted, of_topic, {*keys, *map(term_key, topics)})
+
+
+def _key_terms(tables: Tables) -> None:
+    tables.create("spellings", "spelling TEXT, mentions INT, overall INT, writers INT, shown TEXT, key TEXT")
+    for block in tables.blocks("""
+        SELECT spelling, count(*), count_if(overall), count(DISTINCT respondent)
+        FROM mentions JOIN counted USING (text) WHERE start >= lead GROUP BY spelling
+    """):
+        columns = list(zip(*block, strict=True))
+        shown = [" ".join(html.unescape(spelling).lower().split()) for spelling in columns[0]]
+        tables.insert("spellings", *columns, shown, list(map(term_key, shown)))
+
+
+def _group_terms(tables: Tables, analyzer: "Analyzer", rules: ThemeRules) -> None:
+    """Makes `grouped`. What a themes file says of a term goes for those that mean the same, unless it names them."""
+    commonest = tables.rows(f"""
+        SELECT key, first(shown ORDER BY mentions DESC, shown) FROM spellings
+        GROUP BY key ORDER BY sum(mentions) DESC, key LIMIT {MOST_COMPARED}
+    """)
+    joins = leaders([name for _, name in commonest], analyzer.embed)
+    meanings = [(key, commonest[leader][0]) for (key, _), leader in zip(commonest, joins, strict=True)]
+    tables.create("meanings", "key TEXT, leader TEXT", meanings)
+    said = {key: HIDE if rules.hides(name) else name for key, name in rules.renamed.items()}
+    tables.create("rules", "key TEXT, name TEXT", list((said | dict.fromkeys(rules.hidden, HIDE)).items()))
+    # A word is the product itself or a feature by majority, so that one theme never appears on both sides.
+    tables.run(f"""
+        CREATE TABLE grouped AS
+        SELECT spelling, shown, mentions, writers,
+            CASE WHEN rule IN ('{HIDE}', '{OVERALL}') THEN rule WHEN rule ISNULL AND product THEN '{OVERALL}'
+                ELSE 'aspect' END AS kind,
+            if(kind = '{OVERALL}', '{PRODUCT}', rule) AS given,
+            coalesce('named ' || given, meaning) AS theme
+        FROM (
+            SELECT spellings.*, coalesce(leader, spellings.key) AS meaning, coalesce(own.name, led.name) AS rule,
+                2 * sum(overall) OVER (PARTITION BY meaning) > sum(mentions) OVER (PARTITION BY meaning) AS product
+            FROM spellings LEFT JOIN meanings USING (key)
+            LEFT JOIN rules own ON own.key = spellings.key LEFT JOIN rules led ON led.key = leader
+        )
+    """)
+    tables.drop("meanings", "rules")

@@ -1,10 +1,15 @@
 """A summary's figures as flat tables."""
 
 from collections import defaultdict
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from aspectra.files.spreadsheets import Rows
+from aspectra.files.spreadsheets import Rows, write_xlsx
 
+if TYPE_CHECKING:
+    from aspectra.insights.summary import Summary
+
+_POINT = ("kind", "rank", "name", "reviews", "share", "share_low", "share_high", "theme")
 _SPLIT = ("reviews", "positive", "negative", "mixed", "neutral", "complaints", "requests", "net", "net_low", "net_high")
 
 
@@ -25,6 +30,10 @@ def theme_rows(section: dict[str, Any]) -> list[dict[str, Any]]:
         }
         for theme in filter(None, [*section["themes"], section["overall"]])
     ]
+
+
+def write_workbook(summary: "Summary", path: Path) -> None:
+    write_xlsx(path, summary_sheets(summary.to_dict()))
 
 
 def summary_sheets(figures: dict[str, Any]) -> dict[str, tuple[list[str], Rows]]:
@@ -55,10 +64,11 @@ def _section_tables(section: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
         **({"average rating": section["ratings"]["average"]} if section["ratings"] else {}),
     }
     quoted = [(theme["name"], *entry) for theme in section["themes"] for entry in theme.get("quotes", {}).items()]
-    quoted += [(theme["name"], "every hit", theme["hits"]) for theme in section["themes"] if "hits" in theme]
+    quoted += [(theme["name"], "every hit", theme["hits"]) for theme in section["themes"]]
     quoted += [(None, name, section[name].get("quotes", ())) for name in ("requests", "uncovered_complaints")]
     return {
         "Summary": [{"figure": name, "value": value} for name, value in counts.items()],
+        "Points": [{name: point[name] for name in _POINT} for point in section["points"]],
         "Themes": theme_rows(section),
         "Ratings": (section["ratings"] or {}).get("losses", []),
         "Changes": [

@@ -1,0 +1,65 @@
+"""Topics that were not asked when the texts were analysed, answered from their clauses."""
+
+from aspectra.insights.loading import Results, vector_blocks
+from aspectra.insights.options import ReportOptions
+from aspectra.insights.tables import Tables
+from aspectra.text.markup import Readable
+from aspectra.topics import TopicQuery
+
+
+def answer_topics(tables: Tables, results: Results, options: ReportOptions) -> list[str]:
+    """Completes `topic_hits`, and returns the name of every topic."""
+    asked = tables.column("SELECT asked FROM origins JOIN records USING (origin) GROUP BY asked ORDER BY min(text)")
+    hints = dict(tables.rows("SELECT unnest(map_keys(hints)), unnest(map_values(hints)) FROM origins ORDER BY ALL"))
+    topics = {name.casefold(): TopicQuery(name, tuple(hints.get(name, ()))) for names in asked for name in names}
+    redefined = []
+    for topic in (*(topic for topic in options.topics if topic.kind is None), *map(TopicQuery, options.watch)):
+        known = topics.setdefault(topic.name.casefold(), topic)
+        if topic.hints and topic.hints != known.hints:
+            topics[topic.name.casefold()] = TopicQuery(known.name, topic.hints)
+            redefined.append(known.name)
+    tables.run("DELETE FROM topic_hits WHERE name IN $names::TEXT[]", names=redefined)
+    # A topic that only some files were asked is asked of the others too, or it would seem to begin with one of them.
+    if later := [t for t in topics.values() if t.name in redefined or any(t.name not in names for names in asked)]:
+        _match(tables, results, later, redefined)
+    return [topic.name for topic in topics.values()]
+
+
+def _match(tables: Tables, results: Results, topics: list[TopicQuery], redefined: list[str]) -> None:
+    """A sentence gets one hit for a topic, with the sentiment of the clause that matches best."""
+    query = results.analyzer.query(None, topics)
+    tables.create("matches", "clause INT, topic INT, strength DOUBLE")
+    for clauses, vectors in vector_blocks(results, tables.one("SELECT count(*) FROM clauses")[0]):
+        texts = clause_texts(tables, clauses)
+        matches = results.analyzer.match_topics(query, texts, vectors)
+        tables.insert("matches", *zip(*((clauses.start + m.clause, m.topic, m.strength) for m in matches), strict=True))
+    # Where a file was asked already, its own hits stand.
+    tables.run(
+        """
+        INSERT INTO topic_hits
+        SELECT c.text, coalesce(s.start, c.start) AS first, coalesce(s.stop, c.stop), sentiment, confidence,
+            $names[topic + 1] AS name
+        FROM matches JOIN clauses c USING (clause)
+        LEFT JOIN sentences s ON s.text = c.text AND c.start >= s.start AND c.start < s.stop
+        JOIN records r ON r.text = c.text JOIN origins USING (origin)
+        WHERE name NOT IN asked OR name IN $redefined::TEXT[]
+        QUALIFY row_number() OVER (PARTITION BY c.text, first, topic ORDER BY strength DESC, clause DESC) = 1
+        """,
+        names=list(query.topics),
+        redefined=redefined,
+    )
+    tables.drop("matches")
+
+
+def clause_texts(tables: Tables, clauses: slice) -> list[str]:
+    """The words of a run of clauses, as the model read them."""
+    spans = tables.rows(
+        "SELECT text, start, stop FROM clauses WHERE clause >= $start AND clause < $stop ORDER BY clause",
+        start=clauses.start,
+        stop=clauses.stop,
+    )
+    if not spans:
+        return []
+    between = "SELECT text, body FROM records WHERE text BETWEEN $first AND $last"
+    bodies = dict(tables.rows(between, first=spans[0][0], last=spans[-1][0]))
+    return [Readable(bodies[text][start:stop]).text for text, start, stop in spans]

@@ -1,0 +1,189 @@
+"""From the lines of result files to tables."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Protocol
+
+import duckdb
+
+from aspectra.errors import AspectraError
+from aspectra.files.records import FORMAT, Record
+from aspectra.insights.tables import COMPLAINT, NEUTRAL, PRAISE, REQUEST, Array, Tables
+
+if TYPE_CHECKING:
+    from aspectra.analyzer import Analyzer
+
+BLOCK_BYTES = 4_000_000
+
+
+class Results(Protocol):
+    """Results that can be read several times."""
+
+    @property
+    def analyzer(self) -> "Analyzer":
+        """The model that the vectors come from."""
+
+    def lines(self) -> Iterable[bytes]:
+        """A line of JSON for each record, with its clauses."""
+
+    def records(self) -> Iterable[Record]:
+        """The same, parsed and checked."""
+
+    def vectors(self) -> Iterable[Array]:
+        """int8 [clauses, VECTOR_SIZE], in blocks."""
+
+
+_SPAN = {"start": "INT", "end": "INT"}
+_FINDING = _SPAN | {"sentiment": "TEXT", "confidence": "FLOAT"}
+_RECORD = {
+    "format": "INT",
+    "model": {"name": "TEXT", "hash": "TEXT"},
+    "asked": {"topics": ["TEXT"], "hints": "MAP(TEXT, TEXT[])"},
+    **dict.fromkeys(("source", "column", "question", "stance", "text", "status", "language"), "TEXT"),
+    "row": "BIGINT",
+    "wording": "JSON",
+    "fields": "JSON",
+    "aspects": [_FINDING | {"term": "TEXT", "overall": "BOOL", "opinions": [_SPAN | {"text": "TEXT"}]}],
+    "sentences": [_FINDING | {"request": "BOOL"}],
+    "clauses": [_FINDING | {"request": "BOOL", "specific": "BOOL"}],
+    "topics": [_FINDING | {"name": "TEXT"}],
+}
+
+_PLACE = "text INT, start INT NOT NULL, stop INT NOT NULL"
+_TABLES = f"""
+    CREATE TYPE feeling AS ENUM ('negative', 'neutral', 'positive', 'mixed');
+    CREATE TYPE outcome AS ENUM ('ok', 'duplicate', 'unsupported_language', 'too_long', 'placeholder', 'empty');
+
+    -- What many records have in common
+    CREATE TABLE origins (
+        origin UBIGINT, source TEXT NOT NULL, heading TEXT NOT NULL, question TEXT, stance TEXT,
+        model TEXT NOT NULL, asked TEXT[] NOT NULL, hints MAP(TEXT, TEXT[]), wording JSON, layout UBIGINT NOT NULL
+    );
+    CREATE TABLE records (
+        text INT, origin UBIGINT, row BIGINT NOT NULL, status outcome NOT NULL, language TEXT,
+        body TEXT NOT NULL, fields TEXT, readable BOOL CHECK (readable)
+    );
+    CREATE TABLE sentences ({_PLACE}, flags UTINYINT NOT NULL, quality FLOAT NOT NULL);
+    CREATE TABLE mentions (
+        {_PLACE}, flags UTINYINT NOT NULL, quality FLOAT NOT NULL, sentence INT, spelling TEXT NOT NULL,
+        overall BOOL NOT NULL, opinions STRUCT(start INT, stop INT, words TEXT)[]
+    );
+    CREATE TABLE clauses (
+        clause INT, {_PLACE}, sentiment feeling NOT NULL, confidence FLOAT NOT NULL, request BOOL, specific BOOL
+    );
+    CREATE TABLE topic_hits ({_PLACE}, sentiment feeling NOT NULL, confidence FLOAT NOT NULL, name TEXT NOT NULL);
+
+    -- A wish is never praise
+    CREATE MACRO flags_of(sentiment, request) AS
+        CASE sentiment
+            WHEN 'negative' THEN {COMPLAINT} WHEN 'neutral' THEN {NEUTRAL}
+            WHEN 'positive' THEN {PRAISE} WHEN 'mixed' THEN {COMPLAINT | PRAISE}
+        END & if(request, {COMPLAINT}, 255) | if(request, {REQUEST}, 0);
+
+    -- A good quote is neither a fragment nor a paragraph
+    CREATE MACRO quotable(length) AS least(1, length / 45, 170 / greatest(length, 1));
+"""
+
+_PARSE = f"""
+    CREATE OR REPLACE TABLE block AS
+    SELECT ($first + number - 1)::INT AS number, unnest(record), hash(json_keys(record.fields)) AS layout,
+        hash(record.source, record."column", record.question, record.stance, record.model, record.asked, layout)
+            AS origin
+    FROM (
+        SELECT number, from_json(line, '{json.dumps(_RECORD)}') AS record
+        FROM unnest($lines) WITH ORDINALITY AS lines(line, number)
+    )
+"""
+
+_SPREAD = f"""
+    INSERT INTO origins
+    SELECT DISTINCT ON (origin)
+        origin, source, "column", question, stance, model.name || ' ' || model.hash, asked.topics, asked.hints,
+        wording, layout
+    FROM block ANTI JOIN origins USING (origin);
+
+    INSERT INTO records
+    SELECT number, origin, row, status, language, text, fields,
+        format IS NOT DISTINCT FROM {FORMAT} AND aspects IS NOT NULL AND sentences IS NOT NULL
+    FROM block;
+
+    CREATE OR REPLACE TABLE block_sentences AS
+    SELECT number, unnest(sentence), (number::BIGINT << 32) + sentence.start AS place
+    FROM (SELECT number, unnest(sentences) AS sentence FROM block);
+
+    -- A request is clearest where it is not simply a complaint
+    INSERT INTO sentences
+    SELECT number, start, "end", flags_of(sentiment, request) AS flags,
+        quotable("end" - start) * CASE WHEN NOT request THEN confidence WHEN flags & {COMPLAINT} THEN 0.7 ELSE 1 END
+    FROM block_sentences;
+
+    -- A quote convinces most when the whole sentence feels as the mention does
+    INSERT INTO mentions
+    SELECT m.number, m.start, m."end", flags_of(m.sentiment, s.number = m.number AND s.request),
+        m.confidence * quotable(s."end" - s.start) * (0.7 + if(s.sentiment = m.sentiment, 0.3 * s.confidence, 0)),
+        if(s.number = m.number, s.start, NULL), lower(m.term), m.overall,
+        list_transform(m.opinions, lambda o: (o.start, o."end", lower(o.text)))
+    FROM (
+        SELECT number, unnest(aspect), (number::BIGINT << 32) + aspect.start AS place
+        FROM (SELECT number, unnest(aspects) AS aspect FROM block)
+    ) m ASOF LEFT JOIN block_sentences s ON m.place >= s.place;
+
+    -- Numbered in the order of their vectors
+    INSERT INTO clauses
+    SELECT (SELECT count(*) FROM clauses) + row_number() OVER () - 1,
+        number, c.start, c."end", c.sentiment, c.confidence, c.request, c.specific
+    FROM (SELECT number, unnest(clauses) AS c FROM block);
+
+    INSERT INTO topic_hits
+    SELECT number, t.start, t."end", t.sentiment, t.confidence, t.name
+    FROM (SELECT number, unnest(topics) AS t FROM block);
+"""
+
+# Python's JSON allows half a surrogate pair and DuckDB's does not. Whole pairs and escaped backslashes are passed over.
+_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+
+
+def load(tables: Tables, results: Results) -> None:
+    tables.run(_TABLES)
+    count = 0
+    try:
+        for lines in _blocks(results.lines()):
+            tables.run(_PARSE, first=count, lines=lines)
+            tables.run(_SPREAD)
+            count += len(lines)
+    except (duckdb.InvalidInputException, duckdb.IntegrityError, duckdb.DataError, UnicodeError) as error:
+        deque(results.records(), 0)  # where it can, this names the file and the line
+        raise AspectraError(
+            f"A result after the first {count:,} lacks a field or has a wrong value: analyse it again."
+        ) from error
+    tables.run("DROP TABLE IF EXISTS block; DROP TABLE IF EXISTS block_sentences")
+
+
+def _blocks(lines: Iterable[bytes]) -> Iterator[list[str]]:
+    block, size = [], 0
+    for raw in lines:
+        line = raw.decode().removeprefix("\ufeff")
+        if not line or line.isspace():
+            continue
+        if "\\ud" in line or "\\uD" in line:
+            line = _SURROGATE.sub(lambda match: match[1] or "\ufffd", line)
+        block.append(line)
+        size += len(raw)
+        if size >= BLOCK_BYTES:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
+
+
+def vector_blocks(results: Results, clauses: int) -> Iterator[tuple[slice, Array]]:
+    """Each block of vectors, with the numbers of its clauses."""
+    done = 0
+    for vectors in results.vectors():
+        if done + len(vectors) <= clauses:
+            yield slice(done, done + len(vectors)), vectors
+        done += len(vectors)
+    if done != clauses:
+        raise AspectraError("The results changed while they were being read: run the command again.")

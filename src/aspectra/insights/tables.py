@@ -1,0 +1,74 @@
+"""The database that a summary's figures are asked of.
+
+| Table | A row for each | Made in |
+|---|---|---|
+| sentences, mentions, clauses, topic_hits | Finding of the model | `loading` |
+| reviews | Review that counts, with its day, period, group and rating | `reviews` |
+| texts | Text of those reviews: a title, a body or an answer | `reviews` |
+| subjects | Theme or point that the report shows, and the kinds of sentence below | `evidence` |
+| hits | Stretch of a text that is about a subject | `evidence` |
+| members | Section, subject and review: whatever a figure counts | `evidence` |
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from duckdb import DuckDBPyConnection
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Row = Any  # a tuple of whatever the query selects
+
+COMPLAINT, NEUTRAL, PRAISE, REQUEST = 1, 2, 4, 8  # bits, since a review can do several at once
+ANY_COMPLAINT, REQUESTS, UNCOVERED, COVERED, EVERYONE = -1, -2, -3, -4, -5  # subjects beside themes and points
+ALL_TEXTS = -1  # the section that takes every question
+BLOCK = 20_000  # rows fetched at once
+
+
+class Tables:
+    """Queries take their values as `$name` parameters."""
+
+    def __init__(self, connection: DuckDBPyConnection) -> None:
+        self._connection = connection
+
+    def rows(self, sql: str, **values: Any) -> list[Row]:
+        return self._connection.execute(sql, values).fetchall()
+
+    def run(self, sql: str, **values: Any) -> None:
+        self.rows(sql, **values)
+
+    def one(self, sql: str, **values: Any) -> Row:
+        (row,) = self.rows(sql, **values)
+        return row
+
+    def column(self, sql: str, **values: Any) -> list[Any]:
+        return [value for (value,) in self.rows(sql, **values)]
+
+    def arrays(self, sql: str, **values: Any) -> list[Array]:
+        return [np.asarray(column) for column in self._connection.execute(sql, values).fetchnumpy().values()]
+
+    def blocks(self, sql: str, **values: Any) -> Iterator[list[Row]]:
+        """A long answer in parts. Other queries may run between them."""
+        with self._connection.cursor() as cursor:
+            cursor.execute(sql, values)
+            while block := cursor.fetchmany(BLOCK):
+                yield block
+
+    def stream(self, sql: str, **values: Any) -> Iterator[Row]:
+        return (row for block in self.blocks(sql, **values) for row in block)
+
+    def create(self, table: str, columns: str, rows: Sequence[Sequence[Any]] = ()) -> None:
+        self.run(f"CREATE OR REPLACE TABLE {table} ({columns})")
+        self.insert(table, *zip(*rows, strict=True))
+
+    def insert(self, table: str, *columns: Array | Sequence[Any]) -> None:
+        if columns and len(columns[0]):
+            values = {
+                f"c{index}": c.tolist() if isinstance(c, np.ndarray) else list(c) for index, c in enumerate(columns)
+            }
+            self.run(f"INSERT INTO {table} SELECT {', '.join(f'unnest(${name})' for name in values)}", **values)
+
+    def drop(self, *tables: str) -> None:
+        for table in tables:
+            self.run(f"DROP TABLE {table}")

@@ -1,0 +1,253 @@
+"""The written summary: a few sentences made from the figures alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from aspectra.insights.figures import SKIP_REASONS, Change, Figures, Group, Point, Ratings, Section, Series
+from aspectra.results import KINDS, Kind
+from aspectra.text.language_names import language_name
+
+STANCES = {
+    "neutral": "read as an open question",
+    "likes": "read as asking what people like",
+    "dislikes": "read as asking what people dislike",
+    "wishes": "read as asking what people wish for",
+}
+NAMED = 3  # things in one sentence
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def percent(share: float) -> str:
+    return f"{share:.0f}%" if share >= 10 else f"{share:g}%"
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def counted(figures: Figures) -> str:
+    """What was analysed, and what was left out."""
+    tally = figures.reviews
+    reasons = {reason: f"{count:,} {SKIP_REASONS[reason]}" for reason, count in tally.skipped.items() if count}
+    if languages := [f"{count:,} {language_name(code)}" for code, count in tally.skipped_languages.items()]:
+        reasons["unsupported_language"] += f" ({', '.join(languages)})"
+    if not reasons:
+        return f"{plural(tally.total, figures.unit)} {'was' if tally.total == 1 else 'were'} analysed."
+    analysed = f"{tally.analysed:,} of {plural(tally.total, figures.unit)} {'was' if tally.analysed == 1 else 'were'}"
+    return f"{analysed} analysed. Left out: {_joined(list(reasons.values()))}."
+
+
+def change_words(change: Change) -> str:
+    if not change.clear:
+        return "no change like for like" if change.mix else change.verdict
+    return f"{'new' if change.new else change.verdict} since {change.since}"
+
+
+def clear_change(series: Series | None) -> Change | None:
+    """A change at the user's date comes before one that was found."""
+    return (
+        next((change for change in (series.since, series.change) if change and change.clear), None) if series else None
+    )
+
+
+def sentences(section: Section, unit: str) -> list[str]:
+    """What a manager needs first: the mood, the main points, what changed, and who differs."""
+    if not section.reviews.analysed:
+        return []
+    return [
+        *_mood(section, unit),
+        *_main(section, "problem", unit),
+        *_weight(section, unit),
+        *_changes(section, unit),
+        *_main(section, "strength", unit),
+        *_main(section, "request", unit),
+        *_topics(section, unit),
+        *_differences(section),
+    ]
+
+
+def beyond_the_lists(section: Section, unit: str) -> list[str]:
+    """The sentences that a table of the points does not already say."""
+    if not section.reviews.analysed:
+        return []
+    return [*_mood(section, unit), *_weight(section, unit), *_changes(section, unit), *_differences(section)]
+
+
+def remarks(point: Point) -> str:
+    """A few words on what is special about a point."""
+    change = clear_change(point.trend)
+    return ", ".join([*([change_words(change)] if change else []), *(["costly"] if "costly" in point.flags else [])])
+
+
+def answered(section: Section) -> str:
+    """How many answered a question, and how it was understood."""
+    understood = f"; {STANCES[section.stance]}" if section.stance in STANCES else ""
+    return f"{plural(section.reviews.analysed, 'answer')}{understood}."
+
+
+def _mood(section: Section, unit: str) -> Iterator[str]:
+    complaining = percent(round(100 * section.complaining / section.reviews.analysed, 1))
+    ratings, rating = section.ratings, ""
+    if ratings and ratings.average is not None:
+        thumbs = ratings.highest == 1
+        rating = (
+            f"{100 * ratings.average:.0f}% give a thumbs up"
+            if thumbs
+            else f"the average rating is {ratings.average:.1f} out of {ratings.highest:g}"
+        )
+    yield f"{complaining} of {unit}s have a complaint" + (f", and {rating}." if rating else ".")
+    if nps := section.nps:
+        score = f"{round(nps.score)} (likely range {round(nps.low)} to {round(nps.high)})"
+        yield f"The Net Promoter Score is {score}, from {plural(nps.answers, 'answer')}."
+
+
+def _listed(points: Sequence[Point], unit: str) -> str:
+    first, *others = points[:NAMED]
+    opening = f"“{first.name}” ({plural(first.reviews, unit)}, {percent(first.share)})"
+    return _joined([opening, *(f"“{point.name}” ({point.reviews:,}, {percent(point.share)})" for point in others)])
+
+
+def _main(section: Section, kind: Kind, unit: str) -> Iterator[str]:
+    if points := section.main(kind):
+        yield f"The main {kind}{'s are' if points[1:] else ' is'} {_listed(points, unit)}."
+
+
+def _weight(section: Section, unit: str) -> Iterator[str]:
+    """How much of the complaining the problems account for, and what they cost."""
+    problems = [point for point in section.points if point.kind == "problem" and point.reviews]
+    if problems:
+        subject = f"The {len(problems)} problems found cover" if problems[1:] else "The problem found covers"
+        yield f"{subject} {percent(section.coverage.share)} of the {unit}s that complain."
+    elif section.complaining:
+        yield "Which problems are the main ones: too few to tell."
+    losses = [point.stars for point in problems if point.stars and point.stars.clear]
+    if losses and section.ratings:
+        loss = min(losses, key=lambda loss: loss.of_average)
+        against = (
+            f"{_rating(loss.with_, section.ratings)} against {_rating(loss.without, section.ratings)} for the rest"
+        )
+        yield f"“{loss.theme}” weighs most on the rating: those who say it give {against}."
+    if costly := [point for point in section.flagged if "costly" in point.flags]:
+        yield f"Rarer, but with the lowest ratings: {_listed(costly, unit)}."
+
+
+def _topics(section: Section, unit: str) -> Iterator[str]:
+    topics = [theme for theme in section.themes if theme.kind == "topic"]
+    for theme in topics:
+        if theme.watched or len(topics) <= NAMED:
+            yield f"“{theme.name}” comes up in {plural(theme.reviews, unit)}, {theme.complaints:,} with a complaint."
+
+
+def _rating(value: float, ratings: Ratings) -> str:
+    return f"{100 * value:.0f}% thumbs up" if ratings.highest == 1 else f"{value:.1f}"
+
+
+def _moved(subject: str, change: Change) -> str:
+    return f"{subject} is {change_words(change)}, from {percent(change.before)} to {percent(change.after)}"
+
+
+def _about(change: Change) -> str:
+    return "the share that complain" if change.id < 0 else f"“{change.theme}”"
+
+
+def _changes(section: Section, unit: str) -> Iterator[str]:
+    if section.trend is None:
+        return
+    overall, *themes = section.trend.complaints
+    points = [point.trend for point in section.points]
+    of_points, of_themes = (
+        sorted(filter(None, map(clear_change, series)), key=lambda c: (not c.new, c.verdict != "worse", c.p))
+        for series in (points, themes)
+    )
+    general = clear_change(overall)
+    if general:
+        yield f"{_moved('The share that complain', general)}."
+    for change in of_points[: 2 * NAMED]:
+        yield f"{_moved(f'“{change.theme}”', change)} of {unit}s."
+    for change in of_themes[: max(1, NAMED - len(of_points))]:
+        yield f"{_moved(f'The share that complain about “{change.theme}”', change)}."
+    changes = [c for series in (overall, *points, *themes) if series for c in (series.since, series.change) if c]
+    mixed = next((change for change in changes if change.mix), None)
+    if mixed and section.groups:
+        yield (
+            f"The mix of {section.groups.column} changed: {_about(mixed)} went from {percent(mixed.before)} to "
+            f"{percent(mixed.after)} since {mixed.since}, but like for like there is no clear change."
+        )
+    within = [
+        (group, change)
+        for group in (section.groups.groups if section.groups else ())
+        for change in map(clear_change, group.trend.complaints if group.trend else ())
+        if change
+    ]
+    for group, change in sorted(within, key=lambda found: (found[1].verdict != "worse", found[1].p))[:NAMED]:
+        yield f"In {group.name}, {_moved(_about(change), change)}."
+    verdicts = {change.verdict for change in changes}
+    at_date = [series.since for series in (overall, *points, *themes) if series and series.since]
+    if not (general or of_points or of_themes or mixed or within) and "different models" not in verdicts:
+        when = f"since {at_date[0].since}" if at_date else "over time"
+        tested = "no clear change" in verdicts
+        yield f"Nothing has changed beyond chance {when}." if tested else f"There are too few {unit}s to tell a change."
+
+
+def _differences(section: Section) -> Iterator[str]:
+    if section.groups is None or len(section.groups.groups) < 2:
+        return
+    found = [(f"“{point.name}”", rate) for point in section.points for rate in point.groups if rate.verdict]
+    found = found or [(f"“{theme.name}”", rate) for theme in section.themes for rate in theme.groups if rate.verdict]
+    said: set[str] = set()
+    for name, rate in sorted(found, key=lambda pair: (-abs(pair[1].share - pair[1].others), -pair[1].share)):
+        if name not in said and len(said) < NAMED:
+            said.add(name)
+            shares = f"{percent(rate.share)} against {percent(rate.others)}"
+            yield f"{rate.group} does {rate.verdict} than the rest on {name}: {shares}."
+    if not found and not any(group.complaining_verdict for group in section.groups.groups):
+        yield f"No {section.groups.column} differs from the rest beyond chance."
+
+
+def group_sentence(group: Group, unit: str) -> str:
+    """One group's own summary."""
+    standing = f", which is {group.complaining_verdict} than the rest" if group.complaining_verdict else ""
+    parts = [f"Of {plural(group.reviews, unit)}, {percent(group.complaining_share)} complain{standing}."]
+    parts += [f"Net Promoter Score {round(group.nps.score)}."] if group.nps else []
+    for kind in KINDS:
+        point = next((point for point in group.points if point.kind == kind and point.reviews), None)
+        parts += [f"Main {kind}: “{point.name}” ({point.reviews:,})."] if point else []
+    return " ".join(parts)
+
+
+def written_summary(figures: Figures) -> str:
+    """In Markdown, which also reads as plain text."""
+    overview, unit = figures.overview, figures.unit
+    blocks = [
+        f"# {_escaped(figures.title or 'Summary')}",
+        _escaped(counted(figures)),
+        _items(sentences(overview, unit)),
+    ]
+    for section in figures.sections:
+        if section.question:
+            blocks += [f"## {_escaped(section.question)}", answered(section)]
+            if section is not overview:
+                blocks.append(_items([sentence for kind in KINDS for sentence in _main(section, kind, unit)]))
+    if overview.groups:
+        lines = [f"{group.name}: {group_sentence(group, unit)}" for group in overview.groups.groups]
+        blocks += [f"## By {_escaped(overview.groups.column)}", _items(lines)]
+    blocks += ["## Notes", _items(figures.notes)] if figures.notes else []
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _items(lines: Sequence[str]) -> str:
+    return "\n".join(f"- {_escaped(line)}" for line in lines)
+
+
+def _escaped(text: str) -> str:
+    """Users' words stay words: no link, image, tag or new line."""
+    return _MARKDOWN.sub(lambda match: match[0] if _within_a_word(match) else f"\\{match[0]}", " ".join(text.split()))
+
+
+def _within_a_word(match: re.Match[str]) -> bool:
+    before, after = match.string[: match.start()][-1:], match.string[match.end() :][:1]
+    return match[0] == "_" and before.isalnum() and after.isalnum()
