@@ -36,7 +36,8 @@ def find_questions(tables: Tables, sources: Sequence[Source], options: ReportOpt
         SELECT origin::TEXT, cell, file, heading, question, stance, count(*)
         FROM wordings JOIN origins USING (origin) JOIN files USING (origin) GROUP BY ALL ORDER BY min(text)
     """)
-    keys, labels, wordings = [], [], {}
+    keys, labels = [], []
+    wordings: dict[str, str] = {}
     stances: dict[str, Counter[str]] = defaultdict(Counter)
     of_file: dict[int, set[str]] = defaultdict(set)
     for _, cell, file, heading, recorded, stance, count in found:
