@@ -51,7 +51,7 @@ class Rows:
     def _add(self, records: list[Record], roles: Roles) -> None:
         first = records[0]
         texts = tuple(sorted(" ".join(record["text"].split()) for record in records))
-        cells = sorted(filter(None, map(cell_text, flattened, spelling_key(first["fields"]).values())))
+        cells = sorted(filter(None, map(cell_text, flattened(first["fields"]).values())))
         # Many exports number their rows afresh, which identifies nobody.
         numbers = ("", str(first["row"]), str(first["row"] - 1))
         owner = sorted(value for column in roles.identifying if (value := cell(first, column)) not in numbers)
