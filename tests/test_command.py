@@ -264,3 +264,10 @@ def test_a_summary_survives_a_code_page(tmp_path):
     arguments = [*COMMAND, "report", tmp_path / "a.jsonl", "--watch", "寿司"]
     done = subprocess.run(arguments, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
     assert rb"\u5bff" in done.stdout
+
+
+def test_a_folder_may_hold_its_own_outputs_but_no_export_is_overwritten(command, reviews, tmp_path):
+    for _ in range(2):
+        command("analyze", ".", "-o", "out.jsonl", "--append", "--report", "r.json", "--report", "points.csv")
+    assert len((tmp_path / "out.jsonl").read_bytes().splitlines()) == 3
+    assert "would overwrite" in command("analyze", ".", "-o", "reviews.csv", fails=True).stderr

@@ -15,7 +15,7 @@ from aspectra.files.journal import Journal, journal_for
 from aspectra.files.records import FORMAT, Record, json_bytes, result_lines
 from aspectra.files.reviews import Review
 from aspectra.files.text_files import ignore
-from aspectra.files.vector_cache import blocks, checksum
+from aspectra.files.vector_cache import blocks, cache_path, checksum
 from aspectra.pipeline.appending import Earlier
 from aspectra.pipeline.outputs import add_cache, check_result_output, join_results, write_output
 from aspectra.pipeline.preview import checked_count
@@ -63,9 +63,14 @@ class Run:
             self._write(journal)
         return made
 
+    @property
+    def _outputs(self) -> list[Path]:
+        return [*([self.output, cache_path(self.output)] if self.output else []), *self.reporting.reports]
+
     def _check_outputs(self) -> None:
-        check_result_output(self.output, [*self.source.files, *self.reporting.inputs], self.append)
-        self.reporting.check([*self.source.files, *filter(None, [self.output])])
+        inputs = self.source.files(self._outputs)
+        check_result_output(self.output, [*inputs, *self.reporting.inputs], self.append)
+        self.reporting.check([*inputs, *filter(None, [self.output])])
 
     def _all_reviews(self) -> tuple[Iterable[Review], int | None]:
         if not self.source.repeatable:
@@ -112,7 +117,7 @@ class Run:
         if not self.source.repeatable:
             return None
         settings = (version("aspectra"), FORMAT, self.analyzer.manifest, self._query, self.questions)
-        contents = (self.source.identity(), self._earlier and checksum(blocks(self._earlier)))
+        contents = (self.source.identity(self._outputs), self._earlier and checksum(blocks(self._earlier)))
         return hashlib.sha256(ascii((settings, contents)).encode()).hexdigest()[:32]
 
     def _results(self, reviews: Iterable[Review], total: int | None, done: int) -> Iterator[tuple[Record, bytes]]:

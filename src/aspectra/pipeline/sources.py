@@ -7,8 +7,8 @@ from pathlib import Path
 
 from aspectra.analyzer import _as_text
 from aspectra.errors import AspectraError
-from aspectra.files.records import is_result_file
-from aspectra.files.reviews import ReadOptions, Review, input_files, read_reviews
+from aspectra.files.folders import is_own_output
+from aspectra.files.reviews import ReadOptions, Review, input_files, open_tables, read_reviews
 from aspectra.files.text_files import STDIN, Notice
 from aspectra.files.vector_cache import SUFFIX
 from aspectra.runtime.folder import file_checksum
@@ -23,22 +23,29 @@ class Files:
         for path in self.paths:
             yield from read_reviews(path, self.reading, notice)
 
-    @property
-    def files(self) -> list[Path]:
-        """What is read: the files named, and those in the folders named that aspectra did not write."""
-        return [path for path in input_files(self.paths) if path in self.paths or not _is_output(path)]
+    def files(self, outputs: Sequence[Path]) -> list[Path]:
+        """What is read. A folder may also hold what an earlier run wrote to the same `outputs`."""
+        written = {output.resolve() for output in outputs}
+        found = input_files(self.paths)
+        return [path for path in found if path in self.paths or not (path.resolve() in written and _is_ours(path))]
 
     @property
     def repeatable(self) -> bool:
         """Whether the input can be read twice, as a pipe cannot."""
         return all(path != STDIN and (path.is_file() or path.is_dir() or not path.exists()) for path in self.paths)
 
-    def identity(self) -> object:
-        return self.paths, self.reading, [(path, file_checksum(path)) for path in self.files]
+    def identity(self, outputs: Sequence[Path]) -> object:
+        return self.paths, self.reading, [(path, file_checksum(path)) for path in self.files(outputs)]
 
 
-def _is_output(path: Path) -> bool:
-    return path.suffix.lower() in (SUFFIX, ".html", ".htm", ".md") or is_result_file(path)
+def _is_ours(path: Path) -> bool:
+    if path.suffix.lower() in (SUFFIX, ".html", ".htm", ".md"):
+        return True
+    try:
+        with open_tables(path, ReadOptions()) as tables:
+            return is_own_output(tables)
+    except AspectraError:
+        return False
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,6 @@ class Texts:
     name: str
     question: str | None = None
 
-    files = ()
     repeatable = True
 
     @classmethod
@@ -60,7 +66,10 @@ class Texts:
         wording = {"text": self.question} if self.question else {}
         return (Review(self.name, row, "text", text, {}, wording) for row, text in enumerate(self.texts, 1))
 
-    def identity(self) -> object:
+    def files(self, outputs: Sequence[Path]) -> list[Path]:
+        return []
+
+    def identity(self, outputs: Sequence[Path]) -> object:
         digest = hashlib.sha256()
         for text in self.texts:
             digest.update(ascii(text).encode())
