@@ -50,7 +50,7 @@ def test_result_file(command, reviews, tmp_path, analyzer):
         "fields": {"id": "007", "status": "new"},
     }
     assert (blank["row"], blank["status"]) == (2, "empty")
-    assert done.stdout == "" and "pizza" in done.stderr
+    assert done.stdout == "" and "2 of 3 reviews" in done.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.jsonl", "out.jsonl.vectors", "reviews.csv"]
 
 
@@ -65,7 +65,7 @@ def test_a_terminal_gets_a_summary(reviews):
     screen, terminal = pty.openpty()
     subprocess.run([*COMMAND, "analyze", reviews], stdout=terminal, stderr=terminal, check=True)
     shown = os.read(screen, 2**16).decode()
-    assert "Most praised" in shown and "service" in shown and '"format"' not in shown
+    assert "2 of 3 reviews" in shown and '"format"' not in shown
 
 
 def test_broken_surrogates_survive_as_valid_json(command):
@@ -180,8 +180,10 @@ def test_an_interrupted_run_goes_on_and_ends_the_same(command, many, reviews, tm
 
 
 def test_a_full_disk_loses_nothing_and_a_changed_input_starts_afresh(command, reviews, tmp_path):
+    piped = command("analyze", "-q", "reviews.csv").stdout
+
     def fill_up():
-        limit = (1000, 1000)
+        limit = (piped.index("\n") + 50,) * 2
         arguments = [*COMMAND, "analyze", "reviews.csv", "-o", "out.jsonl"]
         done = subprocess.run(
             arguments,
@@ -194,7 +196,7 @@ def test_a_full_disk_loses_nothing_and_a_changed_input_starts_afresh(command, re
 
     fill_up()
     assert "after 1 texts" in command("analyze", "reviews.csv", "-o", "out.jsonl").stderr
-    assert (tmp_path / "out.jsonl").read_text("utf-8") == command("analyze", "reviews.csv").stdout
+    assert (tmp_path / "out.jsonl").read_text("utf-8") == piped
     fill_up()
     reviews.write_text(REVIEWS.replace("pizza", "pasta"))
     assert "Going on" not in command("analyze", "reviews.csv", "-o", "out.jsonl").stderr

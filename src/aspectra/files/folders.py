@@ -9,6 +9,7 @@ from aspectra.errors import AspectraError
 from aspectra.files.kinds import check_members
 from aspectra.files.table import Table
 from aspectra.files.text_files import check_unpacked_size
+from aspectra.files.vector_cache import SUFFIX
 from aspectra.files.workbooks import is_workbook
 
 # The columns of a result file, of its table of mentions, and of a table of points.
@@ -43,8 +44,8 @@ def zip_members(name: str, suffix: str, data: bytes) -> list[zipfile.Path] | Non
 
 
 def _is_hidden(path: PurePath) -> bool:
-    """Also the files that Excel, macOS and Spark leave beside the real ones."""
-    return any(part.startswith((".", "~$", "__MACOSX", "_SUCCESS")) for part in path.parts)
+    """Also the files that Excel, macOS and Spark leave beside the real ones, and our own caches."""
+    return path.suffix == SUFFIX or any(part.startswith((".", "~$", "__MACOSX", "_SUCCESS")) for part in path.parts)
 
 
 def is_own_output(tables: Mapping[str, Table]) -> bool:

@@ -15,7 +15,7 @@ from aspectra.files.journal import Journal, journal_for
 from aspectra.files.records import FORMAT, Record, json_bytes, result_lines
 from aspectra.files.reviews import Review
 from aspectra.files.text_files import ignore
-from aspectra.files.vector_cache import blocks, cache_path, checksum
+from aspectra.files.vector_cache import blocks, checksum
 from aspectra.pipeline.appending import Earlier
 from aspectra.pipeline.outputs import add_cache, check_result_output, join_results, write_output
 from aspectra.pipeline.preview import checked_count
@@ -49,7 +49,7 @@ class Run:
         self._check_outputs()
         self._earlier = self.output if self.append and self.output and self.output.exists() else None
         reviews, total = self._new_reviews(self._earlier) if self._earlier else self._all_reviews()
-        target = self.output or next(iter(self.reporting.reports), None)
+        target = next(iter(self._outputs), None)
         if target is None and summary == "no":
             for _ in self._results(reviews, total, 0):
                 pass
@@ -65,7 +65,7 @@ class Run:
 
     @property
     def _outputs(self) -> list[Path]:
-        return [*([self.output, cache_path(self.output)] if self.output else []), *self.reporting.reports]
+        return [*filter(None, [self.output]), *self.reporting.reports]
 
     def _check_outputs(self) -> None:
         inputs = self.source.files(self._outputs)

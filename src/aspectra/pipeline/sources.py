@@ -10,7 +10,6 @@ from aspectra.errors import AspectraError
 from aspectra.files.folders import is_own_output
 from aspectra.files.reviews import ReadOptions, Review, input_files, open_tables, read_reviews
 from aspectra.files.text_files import STDIN, Notice
-from aspectra.files.vector_cache import SUFFIX
 from aspectra.runtime.folder import file_checksum
 
 
@@ -39,7 +38,7 @@ class Files:
 
 
 def _is_ours(path: Path) -> bool:
-    if path.suffix.lower() in (SUFFIX, ".html", ".htm", ".md"):
+    if path.suffix.lower() in (".html", ".htm", ".md"):
         return True
     try:
         with open_tables(path, ReadOptions()) as tables:

@@ -42,6 +42,8 @@ def summarise_saved(paths: Sequence[Path], reporting: Reporting, analyzer: Analy
     """The job of `aspectra report`."""
     if pipes := [path for path in paths if path == STDIN or path.is_fifo()]:
         raise AspectraError(f"A report reads its results twice, so {pipes[0]} must be a file: save it with -o first.")
+    caches = set(map(cache_path, paths))
+    paths = [path for path in paths if path not in caches]  # results* matches those too
     reporting.check(paths)
     summary = summary_of(list(map(explained, paths)), reporting.options, analyzer, watcher)
     for report in reporting.reports:
