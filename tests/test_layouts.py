@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+import aspectra
 from aspectra.files.dates import read_dates
 from aspectra.files.ratings import read_ratings
 from aspectra.files.reviews import ReadOptions, read_reviews
@@ -35,3 +36,11 @@ def test_a_column_is_named_by_its_code_or_its_question(tmp_path):
     reviews = list(read_reviews(path, ReadOptions(text_columns=["q5", GOOD], keep_columns=[NPS])))
     assert [(review.column, review.question) for review in reviews] == [("Q5", BAD), ("Q4", GOOD)]
     assert (reviews[0].fields, reviews[0].cell(NPS)) == ({"Q1": "10"}, "10")
+
+
+def test_a_run_does_not_read_back_what_it_wrote_beside_its_input(tmp_path):
+    (export := tmp_path / "booking.csv").write_bytes(LAYOUTS["booking.csv"].make(guests(6)))
+    with aspectra.summarize(export, output=tmp_path / "results.jsonl") as summary:
+        for kind in ("html", "json", "xlsx", "csv", "md", "txt"):
+            summary.save(tmp_path / f"report.{kind}")
+    assert {review.source for review in read_reviews(tmp_path, ReadOptions())} == {str(export)}

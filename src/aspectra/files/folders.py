@@ -12,11 +12,12 @@ from aspectra.files.text_files import check_unpacked_size
 from aspectra.files.vector_cache import SUFFIX
 from aspectra.files.workbooks import is_workbook
 
-# The columns of a result file, of its table of mentions, and of a table of points.
+# The columns of a result file, of its table of mentions, of a table of points, and of a report's sheet of themes.
 _OWN_COLUMNS = (
     {"format", "model", "source", "row", "asked"},
     {"source", "row", "column", "status", "kind", "term"},
     {"kind", "rank", "point", "quote"},
+    {"theme", "kind", "reviews", "positive", "negative"},
 )
 
 

@@ -28,6 +28,7 @@ from aspectra.files.table import SAMPLE_ROWS, Table
 
 _ABOUT_TEXT = {"id", "date", "time", "name", "url", "link", "count", "rating", "score", "type", "language", "status"}
 _ABOUT_TEXT |= {"author", "source", "number", "no", "length", "category", "email", "address", "tag", "sentiment"}
+_ABOUT_TEXT |= {"username", "nickname"}
 _REPLY = {"reply", "replied", "responded"}
 _STAFF = {"owner", "developer", "dev", "manager", "management", "seller", "agent", "admin", "internal", "moderator"}
 _BUSINESS = _STAFF | {"business", "company", "employer", "property", "hotel", "host", "store", "staff", "vendor", "our"}
