@@ -123,6 +123,8 @@ def test_a_question_that_only_later_respondents_answer(read):
         "n/a,The staff were rude and slow / 5,The bed was really great",
         "id,stars,review / ,five,Rude and slow / 2,5,A great bed",
         "id,stars,review / abc,n/a,Why is it so slow? / 2,5,A great bed",
+        "What a lovely stay we had / If you like noise, come here",
+        "Leeds,Why so slow? We waited an hour / York,The bed was really great",
         "review,rating / Average,3 / Total rubbish,1",
         "firm,review,rating / Total,,3 / Total,Clean pumps,4",
     ],

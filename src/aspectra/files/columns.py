@@ -9,18 +9,9 @@ from typing import Any
 from aspectra.errors import AspectraError
 
 TEXT_WORDS = {"review", "text", "comment", "feedback", "body", "content", "verbatim", "sentence", "tweet", "opinion"}
-TEXT_WORDS |= {
-    "comentario",
-    "comentário",
-    "commentaire",
-    "commento",
-    "kommentar",
-    "reseña",
-    "opinión",
-    "texto",
-    "texte",
-}
-TEXT_WORDS |= {"recensione", "rezension", "recensie", "bewertung", "beoordeling", "avaliação", "avi", "отзыв"}
+TEXT_WORDS |= {"comentario", "comentário", "commentaire", "commento", "kommentar", "reseña", "opinión", "отзыв"}
+TEXT_WORDS |= {"recensione", "rezension", "recensie", "bewertung", "beoordeling", "avaliação", "texto", "texte"}
+TEXT_WORDS |= {"avi"}  # "avis", as `name_words` gives it
 WEAKER_TEXT_WORDS = {"message", "response", "answer", "remark", "note", "description", "reason"}
 TITLE_WORDS = {"title", "headline", "summary", "subject", "header", "heading"}
 TITLE_WORDS |= {"titel", "titre", "titolo", "título"}
@@ -35,11 +26,12 @@ _WRAPPERS = {"attribute", "label", "im", "field", "value", "node"}  # keys that 
 CODE = re.compile(r"(?:q|qid|v|question)[ _]?\d+[\w.#]*", re.IGNORECASE)  # a question's number in place of its words
 _NUMBERING = r"(?:q?\d{1,3}[a-z]?[.):]?\s+)?"
 _PROMPT = re.compile(
-    rf"{_NUMBERING}(?:(?:please )?(?:tell us|describe|explain|share|rate|list|let us know)"
-    r"|please (?:give|provide|add|leave|enter|write|comment|use|select|specify|state)"
-    r"|what|how|why|which|any|anything|is there|if you)\b.*\b"
-    r"(?:you|your|us|we|our|why|comments?|feedback|suggestions?|else|below|here)\b",
-    re.IGNORECASE | re.DOTALL,
+    rf"{_NUMBERING}(?:(?:please )?(?:tell us|let us know"
+    r"|(?:describe|explain|share|rate|list) (?:your|any|why|how|what))"
+    r"|please (?:describe|explain|rate|comment|specify|(?:give|provide|add|leave|enter|write) (?:us )?(?:your|any))"
+    r"|(?:what|how|why|which) (?:\w+ ){0,2}(?:do|did|could|can|would|should|is|are|was|were) (?:you|your|we)"
+    r"|any (?:other |further |additional )?(?:comments?|feedback|suggestions?)|(?:is there )?anything else)\b",
+    re.IGNORECASE,
 )
 
 Wording = Mapping[str, str]  # the question behind each column that is headed by a code, such as Q1
@@ -83,7 +75,15 @@ def names_answers(name: str) -> bool:
 
 def is_prompt(name: str) -> bool:
     """Whether a header is put to the writer: a question, or "Please tell us about your visit."."""
-    return bool(re.search(r"[?？؟]|:\s*$", name) or _PROMPT.match(name[:300]))
+    return bool(re.search("[?？؟]", name)) or is_only_prompt(name)
+
+
+def is_only_prompt(cell: str) -> bool:
+    """Stricter, for a cell that could be a review: those often hold a question, but are seldom nothing else."""
+    text = cell.strip()
+    asks = re.fullmatch(rf"{_NUMBERING}[^.!?]*[?？؟:](?: ?\([^()]*\))?", text[:200], re.IGNORECASE)
+    first_person = re.search(r"\b(i|my)\b", text[:200], re.IGNORECASE)
+    return len(text) <= 200 and not first_person and bool(asks or _PROMPT.match(text))
 
 
 def names_title(name: str) -> bool:

@@ -12,6 +12,7 @@ from aspectra.files.columns import (
     TEXT_WORDS,
     cell_text,
     distinct_names,
+    is_only_prompt,
     is_prompt,
     name_words,
     names_answers,
@@ -91,7 +92,7 @@ def _likeliest_header(head: Sequence[Cells], wanted: Sequence[str]) -> tuple[int
         named = [i for i in named if i == top[0] or (i in top[:4] and names_text(filled(head[i].values)[0], wanted))]
         if named:
             return named[-1], True
-        return top[0], bool(len(first) < 100 and _LONE_HEADER.fullmatch(first)) or is_prompt(first)
+        return top[0], bool(len(first) < 100 and _LONE_HEADER.fullmatch(first)) or is_only_prompt(first)
     if named:
         index = max(named, key=reaches.__getitem__)
         set_apart = index > 0 and not reaches[index - 1]
@@ -114,7 +115,7 @@ def _is_data(rows: Sequence[Cells], wanted: Sequence[str]) -> bool:
     numbers = sum(map(is_number_or_date, cells))
     if numbers >= len(cells) * (0.5 if named else 0.25):  # a header may have a few, such as years
         return True
-    if named or over_numbers(rows) or any(is_prompt(cell) or _is_usual_header(cell) for cell in cells):
+    if named or over_numbers(rows) or any(is_only_prompt(cell) or _is_usual_header(cell) for cell in cells):
         return False
     recurs = any(cell and cell in _below(rows, index) for index, cell in enumerate(_texts(rows[0])))
     return recurs or any(len(cell.split()) > 3 or (" " in cell and cell.endswith((".", "!"))) for cell in cells)
