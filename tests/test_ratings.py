@@ -8,7 +8,7 @@ from aspectra.files.ratings import read_ratings
 @pytest.mark.parametrize(
     ("expected", "scale"),
     [
-        ({"5": 5, "4.0": 4, "3,5": 3.5, "1": 1, "99": None, "": None}, (1, 5)),
+        ({"5": 5, "4.0": 4, "3,5": 3.5, "2e+00": 2, "1": 1, "99": None, "": None}, (1, 5)),
         ({"FIVE": 5, "ONE": 1, "three stars": 3, "TWO_STARS": 2, "STAR_RATING_UNSPECIFIED": None}, (1, 5)),
         ({"4/5": 4, "8/10": 4, "2 out of 5": 2, "Rated 1 out of 5 stars": 1, "60%": 3}, (1, 5)),
         ({"8/10": 8, "3/10": 3, "4/5": 8}, (0, 10)),

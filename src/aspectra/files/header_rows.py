@@ -169,7 +169,7 @@ def read_header(rows: Sequence[Cells]) -> Header:
 def _is_machine_row(row: Cells) -> bool:
     """Codes for importing the file again, or a rule of dashes."""
     cells = filled(row.values)
-    if len(cells) > 1 and not "".join(cells).strip("-="):
+    if len(row.values) > 1 and not "".join(cells).strip("-="):
         return True
     return 2 * sum(bool(_MACHINE_CELL.fullmatch(cell)) for cell in cells) > len(cells)
 

@@ -12,7 +12,7 @@ from aspectra.errors import AspectraError
 Scale = tuple[float, float]  # worst, best
 THUMBS: Scale = (0, 1)
 
-_NUMBER = r"-?\d{1,9}(?:[.,]\d+)?"
+_NUMBER = r"-?\d{1,9}(?:[.,]\d+)?(?:e[-+]?\d\d?)?"
 _LEADING = re.compile(
     rf"(?:rated:? |rating:? |stars? )?({_NUMBER})"
     rf"(?:(?: stars?)? ?(?:/|out of|of|von|sur|de|su|van) ?({_NUMBER})(?: \D*)?| ?(%)|(?:[ \-–=:(★⭐*]\D*)?)"
