@@ -56,6 +56,12 @@ def test_votes_and_replies_may_change_between_exports(added):
     assert added(reviews("a.csv", old), reviews("b.csv", new)) == ["Good"]
 
 
+def test_a_spreadsheet_program_may_respell_dates_and_ratings(added):
+    old = [(LONG.format(day), {"date": f"2026-01-{day}", "stars": "5"}) for day in (11, 12)]
+    new = [(LONG.format(day), {"Date": f"{day}/01/2026", "Stars": 5.0}) for day in (11, 12, 13)]
+    assert added(reviews("a.csv", old), reviews("b.csv", new)) == [LONG.format(13)]
+
+
 def test_the_same_words_about_another_branch_are_new(added):
     old, new = [(LONG, {"branch": "Leeds"})], [(LONG, {"branch": "York"})]
     assert added(reviews("a.csv", old), reviews("b.csv", new)) == [LONG]

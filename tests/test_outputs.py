@@ -93,3 +93,22 @@ def test_a_workbook_that_does_not_fit_is_one_line(wide, tmp_path):
     done = subprocess.run(wide, cwd=tmp_path, capture_output=True, text=True, preexec_fn=limit)
     assert done.returncode == 1 and done.stderr.count("\n") == 1 and "same command again" in done.stderr
     assert names(tmp_path) == [".out.xlsx.partial", "wide.csv"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_during_a_query_ends_quietly(tmp_path, stop):
+    script = """
+from aspectra import cli, database
+@cli.app.command()
+def slow():
+    with database.connect() as connection:
+        print(flush=True)
+        connection.execute("SELECT sum(hash(range)) FROM range(100_000_000_000)").fetchall()
+cli.main()
+"""
+    arguments, environment = [sys.executable, "-c", script, "slow"], os.environ | {"TMPDIR": str(tmp_path)}
+    process = subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process.stdout.readline()
+    time.sleep(0.2)
+    process.send_signal(stop)
+    assert (process.communicate()[1], process.returncode, names(tmp_path)) == (b"", 128 + stop, [])

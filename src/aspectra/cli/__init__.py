@@ -16,6 +16,8 @@ from aspectra.cli import analyze, papers, report, serve, teach
 from aspectra.errors import AspectraError
 from aspectra.highlight import printable
 
+_terminated_by: int | None = None
+
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
     analyze.analyze,
@@ -62,6 +64,8 @@ def expand_patterns(arguments: list[str]) -> list[str]:
 
 def _terminate(number: int, frame: object) -> None:
     """Unwind as Ctrl-C does, so that temporary files go and what can be resumed is saved."""
+    global _terminated_by
+    _terminated_by = number
     signal.signal(number, signal.SIG_IGN)
     sys.exit(128 + number)
 
@@ -83,3 +87,7 @@ def main() -> None:
         sys.unraisablehook = lambda _: None  # a library's half-written file fails once more as it is collected
         where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         sys.exit(f"aspectra: {where}{error.strerror or error}. Put that right, then run the same command again.")
+    except RuntimeError as error:
+        if str(error) != "Query interrupted":  # which DuckDB raises in place of what a signal's handler raised
+            raise
+        sys.exit(128 + (_terminated_by or signal.SIGINT))

@@ -76,7 +76,7 @@ def analyze(
 
     terminal, reporting = Terminal(quiet), replace(reporting, reports=report or ())
     send = _send if output is None and not sys.stdout.isatty() else None
-    run = Run(analyzer, source, reporting, aspect or None, questions, output, append, terminal, send)
+    run = Run(analyzer, source, reporting, terminal, aspect or None, questions, output, append, send)
     summary = run.go("needed" if report else "no" if quiet else "if possible")
     sys.stdout.flush()
     if summary:
@@ -95,6 +95,7 @@ def _answer_one(analyzer: "Analyzer", query: "Query", review: "Review", question
     from aspectra.pipeline.recording import RecordMaker
 
     wording, stance = questions.understood(review, analyzer)
+    questions.check(filter(None, (wording, review.column)))
     (analysis,) = analyzer.answer([review.text], query, [stance])
     if sys.stdout.isatty():
         from aspectra.cli.display import show_analysis

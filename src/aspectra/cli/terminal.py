@@ -1,21 +1,12 @@
 """A run as the terminal sees it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
-from aspectra.cli.options import say
 from aspectra.pipeline.watcher import Item, Watcher
 
 
-@dataclass(frozen=True)
 class Terminal(Watcher):
-    quiet: bool
-
-    def notice(self, message: str) -> None:
-        if not self.quiet:
-            say(message)
-
     def progress(self, items: Iterable[Item], total: int | None, done: int) -> Iterable[Item]:
         from aspectra.cli.display import progress
 

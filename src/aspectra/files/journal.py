@@ -1,6 +1,7 @@
 """A long run's work so far, kept beside its output so that the same command goes on from there."""
 
 import json
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -95,9 +96,11 @@ def journal_for(output: Path | None, run: str | None) -> Iterator[Journal]:
             lock.release()
         else:
             shutil.rmtree(journal.folder, ignore_errors=True)
+            if os.name == "nt":  # which cannot delete a lock that is held
+                lock.release()
             with suppress(OSError):
                 (folder / "lock").unlink()
-            lock.release()  # on Windows, which cannot delete a lock that is held, this deletes it
+            lock.release()
             with suppress(OSError):  # another run has just begun
                 folder.rmdir()
 

@@ -4,7 +4,6 @@
 # ruff: noqa: PTH110, PTH111
 
 import datetime
-import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -58,6 +57,7 @@ def summarize(
     watch: Sequence[str] = (),
     quotes: bool = True,
     title: str | None = None,
+    quiet: bool = False,
 ) -> "Summary":
     """The points, themes and trends of review files, result files or a list of texts. `save(path)` writes a report.
 
@@ -83,21 +83,16 @@ def summarize(
         quotes=quotes,
         title=title,
     )
-    reporting, watcher = Reporting(asking(options, topic_queries(topics), ())), _Logging()
+    reporting, watcher = Reporting(asking(options, topic_queries(topics), ())), Watcher(quiet)
     if isinstance(source, Files) and _are_results(source.paths):
         if output or append or aspects is not None or stance or reading != ReadOptions():
             raise AspectraError("Result files are not analysed again, so they take only a report's options.")
         return summarise_saved(source.paths, reporting, analyzer, watcher)
     questions = Questions.of(options.question, stance)
     saved = None if output is None else _path(output)
-    summary = Run(analyzer, source, reporting, aspects, questions, saved, append, watcher).go("needed")
+    summary = Run(analyzer, source, reporting, watcher, aspects, questions, saved, append).go("needed")
     assert summary
     return summary
-
-
-class _Logging(Watcher):
-    def notice(self, message: str) -> None:
-        logging.getLogger("aspectra").info(message)
 
 
 def _names(names: Sequence[str]) -> tuple[str, ...]:

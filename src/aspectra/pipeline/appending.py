@@ -6,17 +6,22 @@ that stands in both and is too long for chance, or when the export holds all the
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import date
 from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
+from sys import intern
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aspectra.errors import AspectraError
 from aspectra.files.columns import cell_text, flattened, spelling_key
+from aspectra.files.dates import UnclearDates, read_dates
 from aspectra.files.records import Record, read_records
 from aspectra.files.reviews import Review
 from aspectra.files.roles import SAMPLE_RECORDS, Roles, cell, find_roles
@@ -40,27 +45,38 @@ class Rows:
         self.texts = array("i")
         self.exports: list[tuple[str, int]] = []  # the name and first row of each
         for source, found in groupby(records, itemgetter("source")):
-            sample = list(islice(found, SAMPLE_RECORDS))
-            roles, last = find_roles(sample), None
-            for row in _rows(chain(sample, found)):
-                if last is None or row[0]["row"] <= last:  # next month's export may have the same name
-                    self.exports.append((source, len(self.whole)))
-                last = row[0]["row"]
-                self._add(row, roles)
+            self._add_source(source, found)
 
-    def _add(self, records: list[Record], roles: Roles) -> None:
+    def _add_source(self, source: str, records: Iterator[Record]) -> None:
+        sample = list(islice(records, SAMPLE_RECORDS))
+        roles, last, dates = find_roles(sample), None, []
+        for row in _rows(chain(sample, records)):
+            if last is None or row[0]["row"] <= last:  # next month's export may have the same name
+                self.exports.append((source, len(self.whole)))
+            last = row[0]["row"]
+            dates.append(intern(cell(row[0], roles.date)) if roles.date else "")
+            self._add(row, roles, bool(dates[-1]))
+        # A spreadsheet program may have respelt the dates, and only the whole column tells how to read them.
+        days: Mapping[str, date] = {}
+        with suppress(UnclearDates):
+            days = read_dates(set(dates))
+        for index, spelling in enumerate(dates, len(self.lasting) - len(dates)):
+            self.lasting[index] = hash((self.lasting[index], days.get(spelling, spelling)))
+
+    def _add(self, records: list[Record], roles: Roles, is_dated: bool) -> None:
         first = records[0]
-        texts = tuple(sorted(" ".join(record["text"].split()) for record in records))
+        texts = tuple(sorted(" ".join(normalize("NFKC", record["text"]).split()) for record in records))
         cells = sorted(filter(None, map(cell_text, flattened(first["fields"]).values())))
         # Many exports number their rows afresh, which identifies nobody.
         numbers = ("", str(first["row"]), str(first["row"] - 1))
-        owner = sorted(value for column in roles.identifying if (value := cell(first, column)) not in numbers)
-        day, rating = (cell(first, column) if column else "" for column in (roles.date, roles.rating))
+        owners = {column: value for column in roles.identifying if (value := cell(first, column)) not in numbers}
+        writer = sorted(value for column, value in owners.items() if column != roles.date)
+        rating = cell(first, roles.rating).removesuffix(".0") if roles.rating else ""
         words = min(max(1, sum(len(text.split()) for text in texts)), BEYOND_CHANCE)
         self.whole.append(hash((texts, *cells)))
-        self.lasting.append(hash((texts, day, rating, *owner)) if owner or day else self.whole[-1])
+        self.lasting.append(hash((texts, rating, *writer)) if writer or is_dated else self.whole[-1])
         self.words.append(words)
-        self.evidence.append(BEYOND_CHANCE if owner else words)
+        self.evidence.append(BEYOND_CHANCE if owners else words)
         self.texts.append(len(records))
 
 

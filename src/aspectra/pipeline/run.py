@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from itertools import compress, islice
@@ -14,7 +15,7 @@ from aspectra.files.columns import listed
 from aspectra.files.journal import Journal, journal_for
 from aspectra.files.records import FORMAT, Record, json_bytes, result_lines
 from aspectra.files.reviews import Review
-from aspectra.files.text_files import ignore
+from aspectra.files.text_files import Notice, ignore
 from aspectra.files.vector_cache import blocks, checksum
 from aspectra.pipeline.appending import Earlier
 from aspectra.pipeline.outputs import add_cache, check_result_output, join_results, write_output
@@ -37,24 +38,29 @@ class Run:
     analyzer: Analyzer
     source: Source
     reporting: Reporting
+    watcher: Watcher
     aspects: Aspects | None = None
     questions: Questions = field(default_factory=Questions)
     output: Path | None = None
     append: bool = False
-    watcher: Watcher = field(default_factory=Watcher)
     send: Callable[[bytes], object] | None = None  # gets each result's line as soon as it is there
 
     def go(self, summary: Literal["needed", "if possible", "no"]) -> "Summary | None":
         self._query = self.analyzer.query(self.aspects, self.reporting.topics)
         self._check_outputs()
         self._earlier = self.output if self.append and self.output and self.output.exists() else None
+        # A pipe can be read only once, and these have to look ahead.
+        holds = not self.source.repeatable and (self._earlier or any(self.questions.stances))
+        self._held = list(self.source.reviews(self.watcher.notice)) if holds else None
         reviews, total = self._new_reviews(self._earlier) if self._earlier else self._all_reviews()
         target = next(iter(self._outputs), None)
         if target is None and summary == "no":
             for _ in self._results(reviews, total, 0):
                 pass
             return None
-        with journal_for(target, self._identity() if target else None) as journal:
+        with journal_for(target, self._identity() if target else None) as journal, ExitStack() as others:
+            for other in self._outputs[1:]:  # keeps other runs off them, and drops what an abandoned one left
+                others.enter_context(journal_for(other, None))
             self._analyse(journal, reviews, total)
             made = None if summary == "no" else self._summary(journal, summary == "needed")
             if made:
@@ -72,30 +78,27 @@ class Run:
         check_result_output(self.output, [*inputs, *self.reporting.inputs], self.append)
         self.reporting.check([*inputs, *filter(None, [self.output])])
 
-    def _all_reviews(self) -> tuple[Iterable[Review], int | None]:
-        if not self.source.repeatable:
-            return self.source.reviews(self.watcher.notice), None
-        named = self.reporting.options.named_columns.values()
+    def _reviews(self, notice: Notice = ignore) -> Iterable[Review]:
+        return self.source.reviews(notice) if self._held is None else self._held
+
+    def _checked_count(self, named: Iterable[str]) -> int:
         narrowed = isinstance(self.source, Files) and self.source.reading.keep_columns
         where = "the input that --keep-columns keeps" if narrowed else "the input"
-        total = checked_count(self.source.reviews(self.watcher.notice), named, self.questions, where)
-        return self.source.reviews(ignore), total
+        return checked_count(self._reviews(self.watcher.notice), named, self.questions, where)
+
+    def _all_reviews(self) -> tuple[Iterable[Review], int | None]:
+        if not self.source.repeatable and self._held is None:
+            return self._reviews(self.watcher.notice), None
+        return self._reviews(), self._checked_count(self.reporting.options.named_columns.values())
 
     def _new_reviews(self, path: Path) -> tuple[Iterable[Review], int]:
         earlier = Earlier(path)
         self._ask_as(earlier, path)
-        held = None if self.source.repeatable else list(self.source.reviews(self.watcher.notice))
-
-        def reviews() -> Iterable[Review]:
-            return self.source.reviews(ignore) if held is None else held
-
-        # The report's other columns may be in the earlier rows alone.
-        named = filter(None, [self.questions.column])
-        checked_count(held or self.source.reviews(self.watcher.notice), named, self.questions, "the input")
-        new = earlier.lacks(reviews())
+        self._checked_count(filter(None, [self.questions.column]))  # the report's columns may be in old rows alone
+        new = earlier.lacks(self._reviews())
         total = int(new.sum())
         self.watcher.notice(f"{path} already has {len(new) - total:,} of the {len(new):,} texts; adding {total:,}.")
-        return compress(reviews(), new), total
+        return compress(self._reviews(), new), total
 
     def _ask_as(self, earlier: Earlier, path: Path) -> None:
         """A topic, term or stance that held for only some months would look like a trend."""
