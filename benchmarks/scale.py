@@ -1,4 +1,4 @@
-"""How time grows with the length of one text, what the language check costs, and a report on 100,000 reviews."""
+"""How time grows with the length of one text, and a report on 100,000 reviews."""
 
 import json
 import random
@@ -12,7 +12,6 @@ import typer
 from playwright.sync_api import sync_playwright
 
 import aspectra
-from aspectra.text.language import is_foreign
 from benchmarks.inputs import texts, write_texts
 from benchmarks.processes import run_command
 
@@ -24,15 +23,6 @@ def one_long_text(reviews: list[str]) -> None:
             started = time.perf_counter()
             analyzer.analyze(text[:length])
             print(f"one text, {name}, {length:,} characters: {time.perf_counter() - started:.2f} s")
-
-
-def language_check(sentences: list[str]) -> None:
-    started = time.perf_counter()
-    flagged = sum(is_foreign(text, ["en"]) for text in sentences)
-    checking = time.perf_counter() - started
-    list(aspectra.load(threads=1).analyze_many(sentences))
-    share = checking / (time.perf_counter() - started - checking)
-    print(f"language check: {share:.1%} of the time on single sentences; {flagged} of {len(sentences):,} flagged")
 
 
 def large_report(reviews: list[str], scratch: Path, rows: int = 100_000) -> None:
@@ -66,7 +56,6 @@ def large_report(reviews: list[str], scratch: Path, rows: int = 100_000) -> None
 def main(data: Annotated[Path, typer.Option()]) -> None:
     reviews = texts(data, "long", 5000)
     one_long_text(reviews)
-    language_check(texts(data, "short", 5000))
     with TemporaryDirectory() as scratch:
         large_report(reviews, Path(scratch))
 

@@ -67,7 +67,7 @@ def test_statuses(analyzer):
     assert analyzer.analyze("a" * 1_000_001).status == "too_long"
     assert analyzer.analyze("a" * 1_000_000).status == "ok"
     spanish = "La comida estaba muy buena pero el servicio fue bastante lento."
-    assert analyzer.analyze(spanish) == Analysis(spanish, "unsupported_language")
+    assert analyzer.analyze(spanish) == Analysis(spanish, "unsupported_language", language="es")
     assert [aspect.term for aspect in analyzer.analyze(spanish, aspects=[(3, 9)]).aspects] == ["comida"]
 
 

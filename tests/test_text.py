@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aspectra.text.language import is_foreign
 from aspectra.text.markup import Readable
 from aspectra.text.sentences import sentence_spans
 from aspectra.text.words import occurrences, whole_words
@@ -53,34 +52,3 @@ def test_occurrences_are_whole_words_in_any_case():
 def test_a_span_widens_over_accents_but_not_over_chinese():
     assert whole_words("a cafe\u0301s b", 3, 6) == (2, 8)
     assert whole_words("服务很差", 0, 2) == (0, 2)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "La comida estaba muy buena pero el servicio fue bastante lento.",
-        "Das Zimmer war sauber, aber das Frühstück war leider eine Enttäuschung.",
-        "这家餐厅的服务非常差，我再也不会来了。",
-        "Очень плохой сервис",
-    ],
-)
-def test_foreign(text):
-    assert is_foreign(text, ["en"])
-    assert not is_foreign(text, ["*"])
-
-
-@pytest.mark.parametrize(
-    "text", ["ok", "gr8 app luv it", "Pad thai, tom yum, creme brulee: all good", "meh ¯\\_(ツ)_/¯", "5/5 👍\x00\ud83d"]
-)
-def test_sloppy_english_is_english(text):
-    assert not is_foreign(text, ["en"])
-
-
-def test_language_check_on_real_reviews(data):
-    def texts(pattern):
-        return [t for path in data.glob(pattern) for t in re.findall("<text>(.*?)</text>", path.read_text("utf-8"))]
-
-    foreign = [text for text in texts("semeval/2016-multilingual/*") if len(text.split()) >= 8]
-    english = texts("semeval/201[46]/*_test.xml")
-    assert sum(is_foreign(text, ["en"]) for text in foreign) >= 0.97 * len(foreign)
-    assert sum(is_foreign(text, ["en"]) for text in english) <= 0.002 * len(english)

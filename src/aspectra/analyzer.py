@@ -22,7 +22,7 @@ from aspectra.runtime.session import available_cores
 from aspectra.runtime.tokens import Span
 from aspectra.runtime.word_vectors import WordVectorModel
 from aspectra.text.headings import heading_of
-from aspectra.text.language import is_foreign
+from aspectra.text.language import is_foreign, language_of
 from aspectra.text.markup import Readable
 from aspectra.text.sentences import sentence_spans
 
@@ -47,6 +47,7 @@ def _reopen(folder: Path | None, threads: int, version: str) -> "Analyzer":
 
 class _Plan(NamedTuple):
     readable: Readable
+    language: str | None
     sentences: int  # the first this many passages are the text's sentences
     passages: list[tuple[Span, list[Span], Passage]]  # where in the readable text, the given spans, what to read
 
@@ -167,11 +168,12 @@ class Analyzer:
             return Analysis(text, "too_long")
         query.check_spans(text)
         readable = Readable(text)
+        language = language_of(readable.text, self.manifest.languages)
         if not query.spans:
             if not readable.text.strip().strip("\ufeff\u200b"):
                 return Analysis(text, "empty")
-            if is_foreign(readable.text, self.manifest.languages):
-                return Analysis(text, "unsupported_language")
+            if is_foreign(language, self.manifest.languages):
+                return Analysis(text, "unsupported_language", language=language)
         sentences = sentence_spans(readable.text)
         passages = []
         asked = stance
@@ -182,7 +184,7 @@ class Analyzer:
                 stance = asked if headed is Stance.NONE else headed
             passage = Passage(readable.text[start:end], None if query.finds_terms else local, stance)
             passages.append(((start, end), spans, passage))
-        return _Plan(readable, len(sentences), passages)
+        return _Plan(readable, language, len(sentences), passages)
 
 
 def _open_model(folder: Path, manifest: Manifest) -> Model:
@@ -245,6 +247,7 @@ def _analysis(plan: _Plan, readings: Mapping[Passage, Reading], query: Query) ->
         tuple(sentences),
         tuple(topics),
         tuple(clauses),
+        plan.language,
         vectors=b"".join(vectors),
     )
 

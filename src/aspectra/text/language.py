@@ -1,46 +1,108 @@
-"""Telling when a text is clearly in a language that the model does not read."""
+"""Which language a text is in. recipes/languages.py trains the table, and docs/languages.md has its scores."""
 
 import re
+import unicodedata
+import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
-import pycld2
+import numpy as np
+from numpy.typing import NDArray
 
 ANY_LANGUAGE = "*"
-SAMPLE = 600  # characters from each end of a text
-ENOUGH_WORDS = 8  # from here on, the detector's best guess is good enough
-READABLE_SHARE = 30  # percent; a text with this much in a known language is analysed
+TABLE = Path(__file__).with_name("languages.npz")
+BUCKETS = 2**16
+SAMPLE = 400  # characters from each end of a text
+# An expected language that is at least this likely is taken to be the text's. A lone word is often a name or a dish.
+DOUBT, DOUBT_OF_ONE_WORD = 0.1, 0.02
+PLAIN_SHARE = 0.25  # a text is English if this share of its letters is in words that only English has
+SEVERAL = 3  # with this many such words, half that share will do
 
-# The detector refuses control characters and non-characters, and learns nothing from emoji.
-_NOT_LANGUAGE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffd-\U0010ffff]")
-# It takes terse English for Scots, and has codes of its own for three others.
-_CODES = {"sco": "en", "zh-Hant": "zh", "iw": "he", "jw": "jv"}
+_WORD = re.compile(r"[^\W\d_]{1,20}(?:'[^\W\d_]{1,20})?")
 
 
-def is_foreign(text: str, languages: Collection[str]) -> bool:
-    if ANY_LANGUAGE in languages:
+class _Table(NamedTuple):
+    """A linear classifier on the hashed runs of letters in each word."""
+
+    codes: list[str]
+    vectors: NDArray[np.int8]  # [BUCKETS, width]
+    weights: NDArray[np.float32]  # [width, languages]
+    bias: NDArray[np.float32]
+
+
+def language_of(text: str, expected: Collection[str] = ("en",)) -> str | None:
+    """An ISO 639-1 code, or None for a text without words. The `expected` languages get the benefit of the doubt."""
+    words = words_of(text)
+    if not words:
+        return None
+    if ("en" in expected or ANY_LANGUAGE in expected) and _is_plainly_english(words):
+        return "en"
+    chances = _chances(words)
+    wanted = [code for code in expected if code in chances]
+    likely_enough = sum(chances[code] for code in wanted) >= (DOUBT if len(words) > 1 else DOUBT_OF_ONE_WORD)
+    return max(wanted if likely_enough else chances, key=chances.__getitem__)
+
+
+def is_foreign(language: str | None, readable: Collection[str]) -> bool:
+    """Whether a model that reads these languages skips a text in that one."""
+    if language is None or language in readable:
         return False
-    shares = _shares(text)
-    return bool(shares) and sum(shares[language] for language in languages) < READABLE_SHARE
+    # A language that the table lacks could be taken for any other, so its model skips nothing. Nor does ANY_LANGUAGE.
+    return set(readable) <= set(_table().codes)
 
 
 def main_languages(texts: Iterable[str]) -> list[str]:
     """The languages that at least one in twenty of the texts are written in."""
-    counts = Counter(language for text in texts for language, _ in _shares(text).most_common(1))
+    counts = Counter(filter(None, (language_of(text, ()) for text in texts)))
     return [language for language, count in counts.most_common() if count * 20 >= counts.total()]
 
 
-def _shares(text: str) -> Counter[str]:
-    """The percentage of the text in each language; empty where that cannot be told."""
-    sample = _NOT_LANGUAGE.sub(" ", text if len(text) <= 2 * SAMPLE else f"{text[:SAMPLE]} {text[-SAMPLE:]}")
-    long_enough = len(sample.split(None, ENOUGH_WORDS)) >= ENOUGH_WORDS
-    reliable, _, guesses = pycld2.detect(sample, isPlainText=True, bestEffort=long_enough)
-    shares: Counter[str] = Counter()
-    if reliable or long_enough:
-        for _, code, percent, _ in guesses:
-            if code != "un" and not code.startswith("xx"):
-                shares[_CODES.get(code, code)] += percent
-    # One letter of another script, as in a shrug emoticon, is enough for the detector to name a language.
-    if shares and not long_enough and sum(c.isalpha() and c > "\u024f" for c in sample) in (1, 2):
-        shares.clear()
-    return shares
+def words_of(text: str) -> list[str]:
+    sample = text if len(text) <= 2 * SAMPLE else f"{text[:SAMPLE]} {text[-SAMPLE:]}"
+    if sample.isascii():
+        return _WORD.findall(sample.lower())
+    words = _WORD.findall(unicodedata.normalize("NFKC", sample).replace("İ", "i").replace("’", "'").casefold())
+    # A lone letter of another alphabet is most often part of an emoticon.
+    return [word for word in words if len(word) > 1 or not "\u024f" < word < "\u3400"]
+
+
+def buckets_of(word: str) -> list[int]:
+    padded = f" {word} "
+    runs = [padded[start : start + size] for size in (2, 3, 4) for start in range(len(padded) - size + 1)]
+    return [zlib.crc32(run.encode()) % BUCKETS for run in (*word, *runs, f"<{word}>")]
+
+
+def _chances(words: Sequence[str]) -> dict[str, float]:
+    table = _table()
+    scores = np.sum(list(map(_vector, words)), axis=0) / len(words) ** 0.5 @ table.weights + table.bias
+    odds = np.exp(scores - scores.max())
+    return dict(zip(table.codes, (odds / odds.sum()).tolist(), strict=True))
+
+
+def _is_plainly_english(words: Sequence[str]) -> bool:
+    """Spares most English texts the classifier, and keeps one that is only partly English."""
+    plain = list(filter(_plain_english().__contains__, words))
+    share = len("".join(plain)) / len("".join(words))
+    return share >= (PLAIN_SHARE if len(plain) < SEVERAL else PLAIN_SHARE / 2)
+
+
+@lru_cache(maxsize=20_000)
+def _vector(word: str) -> NDArray[np.float32]:
+    buckets = buckets_of(word)
+    vector: NDArray[np.float32] = _table().vectors[buckets].sum(axis=0, dtype=np.float32) / len(buckets) ** 0.5
+    return vector
+
+
+@cache
+def _plain_english() -> frozenset[str]:
+    with np.load(TABLE) as stored:
+        return frozenset(stored["plain_english"].tolist())
+
+
+@cache
+def _table() -> _Table:
+    with np.load(TABLE) as stored:
+        return _Table(stored["codes"].tolist(), stored["vectors"], stored["weights"], stored["bias"])

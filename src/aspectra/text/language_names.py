@@ -1,14 +1,14 @@
 """The English names of languages."""
 
 _NAMES = """
-    af Afrikaans ar Arabic az Azerbaijani be Belarusian bg Bulgarian bn Bengali bs Bosnian ca Catalan cs Czech cy Welsh
-    da Danish de German el Greek en English es Spanish et Estonian eu Basque fa Persian fi Finnish fr French ga Irish
-    gl Galician gu Gujarati he Hebrew hi Hindi hr Croatian hu Hungarian hy Armenian id Indonesian is Icelandic
-    it Italian ja Japanese jv Javanese ka Georgian kk Kazakh km Khmer kn Kannada ko Korean lt Lithuanian lv Latvian
-    mk Macedonian ml Malayalam mn Mongolian mr Marathi ms Malay mt Maltese my Burmese nb Norwegian ne Nepali nl Dutch
-    no Norwegian pa Punjabi pl Polish pt Portuguese ro Romanian ru Russian si Sinhala sk Slovak sl Slovenian
-    sq Albanian sr Serbian sv Swedish sw Swahili ta Tamil te Telugu th Thai tl Tagalog tr Turkish uk Ukrainian ur Urdu
-    uz Uzbek vi Vietnamese zh Chinese
+    af Afrikaans am Amharic ar Arabic az Azerbaijani be Belarusian bg Bulgarian bn Bengali bs Bosnian ca Catalan
+    cs Czech cy Welsh da Danish de German el Greek en English es Spanish et Estonian eu Basque fa Persian fi Finnish
+    fr French ga Irish gl Galician gu Gujarati he Hebrew hi Hindi hr Croatian hu Hungarian hy Armenian id Indonesian
+    is Icelandic it Italian ja Japanese jv Javanese ka Georgian kk Kazakh km Khmer kn Kannada ko Korean lo Lao
+    lt Lithuanian lv Latvian mk Macedonian ml Malayalam mn Mongolian mr Marathi ms Malay mt Maltese my Burmese
+    nb Norwegian ne Nepali nl Dutch no Norwegian pa Punjabi pl Polish pt Portuguese ro Romanian ru Russian si Sinhala
+    sk Slovak sl Slovenian sq Albanian sr Serbian sv Swedish sw Swahili ta Tamil te Telugu th Thai tl Tagalog
+    tr Turkish uk Ukrainian ur Urdu uz Uzbek vi Vietnamese zh Chinese
 """
 _BY_CODE = dict(zip(_NAMES.split()[::2], _NAMES.split()[1::2], strict=True))
 

@@ -1,0 +1,66 @@
+"""How often the language check skips English, or lets another language through as English, and what it costs.
+
+It also needs `pip install django`, for text in the languages that have no reviews.
+"""
+
+import random
+import re
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import aspectra
+from aspectra.text.language import language_of
+from benchmarks.inputs import texts
+from recipes.languages import LISTED, reviews, translations
+
+FROM_A_FILE = 500
+
+
+def is_short(text: str) -> bool:
+    return len(re.findall(r"[^\W\d_]+", text)) >= 2 and len(text.split()) <= 5 and len(text) <= 60
+
+
+def scored_sets(data: Path, part: str) -> dict[str, list[tuple[str, str]]]:
+    """Texts with the language of their corpus, which a few of them are not in."""
+    sets, chance = defaultdict(list), random.Random(0)
+    for code, found in reviews(data, part):
+        sentences = [s.strip() for text in found[:FROM_A_FILE] for s in re.split(r"[.!?\n。]", text)]
+        kinds = {
+            "reviews": found,
+            "reviews of 2 to 5 words": list(filter(is_short, found)),
+            "sentences of 2 to 5 words": list(filter(is_short, sentences)),
+        }
+        for kind, chosen in kinds.items():
+            sample = chance.sample(chosen, min(len(chosen), FROM_A_FILE))
+            sets[f"{'English' if code == 'en' else '14 languages'}, {kind}"] += [(code, text) for text in sample]
+    for code in LISTED.split():
+        for text in translations(code):
+            if len(text.split()) > 1:
+                sets[f"Other languages, messages of {'2 to 5' if is_short(text) else '6+'} words"].append((code, text))
+    return sets
+
+
+def cost(sentences: list[str]) -> None:
+    started = time.process_time()
+    for text in sentences:
+        language_of(text)
+    checking = time.process_time() - started
+    list(aspectra.load(threads=1).analyze_many(sentences))
+    print(f"{checking / (time.process_time() - started - checking):.1%} of the time on single English sentences")
+
+
+def main(data: Annotated[Path, typer.Option()], part: str = "test") -> None:
+    cost(texts(data, "short", 3000))
+    for name, cases in scored_sets(data, part).items():
+        found = Counter((code, language_of(text)) for code, text in cases)
+        right = sum(count for (code, named), count in found.items() if named == code)
+        english = sum(count for (_, named), count in found.items() if named in ("en", None))
+        print(f"{name}: {len(cases):,}, {right / len(cases):.2%} named rightly, {english / len(cases):.2%} analysed")
+
+
+if __name__ == "__main__":
+    typer.run(main)
