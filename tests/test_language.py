@@ -36,7 +36,7 @@ def test_sloppy_english_is_english(text):
     assert language_of(text) == "en"
 
 
-@pytest.mark.parametrize("text", ["", "5/5 👍\x00\ud83d", "¯\\_(ツ)_/¯"])
+@pytest.mark.parametrize("text", ["", "xxx xxxxx", "5/5 👍\x00\ud83d", "¯\\_(ツ)_/¯"])
 def test_a_text_without_words_has_no_language(text):
     assert language_of(text) is None
 

@@ -22,6 +22,7 @@ PLAIN_SHARE = 0.25  # a text is English if this share of its letters is in words
 SEVERAL = 3  # with this many such words, half that share will do
 
 _WORD = re.compile(r"[^\W\d_]{1,20}(?:'[^\W\d_]{1,20})?")
+_FILLER = re.compile(r"([a-z])\1*")  # what people type to get past a required field
 
 
 class _Table(NamedTuple):
@@ -36,7 +37,7 @@ class _Table(NamedTuple):
 def language_of(text: str, expected: Collection[str] = ("en",)) -> str | None:
     """An ISO 639-1 code, or None for a text without words. The `expected` languages get the benefit of the doubt."""
     words = words_of(text)
-    if not words:
+    if all(map(_FILLER.fullmatch, words)):
         return None
     if ("en" in expected or ANY_LANGUAGE in expected) and _is_plainly_english(words):
         return "en"
