@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import signal
@@ -14,7 +15,9 @@ import pytest
 from conftest import COMMAND
 
 import aspectra
+from aspectra.results import Stance
 from aspectra.server.batching import Batcher, QueueFull
+from aspectra.server.guard import Guard, Limits
 
 MIXED = "Great pizza, but the service was slow."
 
@@ -62,20 +65,64 @@ def test_answers_equal_the_librarys(client, analyzer):
     assert 'aspectra_request_seconds_count{status="200"}' in client.get("/metrics").text
 
 
+def test_a_question_goes_with_its_own_request(client, analyzer):
+    def ask(options):
+        return client.post("/analyze", json={"texts": ["The breakfast"]} | options).json()["results"][0]
+
+    asked = [{"question": "What did you not like?"}, {"question": "And then?", "stance": "likes"}, {}] * 4
+    with ThreadPoolExecutor(12) as pool:
+        for options, result in zip(asked, pool.map(ask, asked), strict=True):
+            question = Stance.LIKES if "stance" in options else options.get("question")
+            assert aspectra.Analysis.from_dict(result) == analyzer.analyze("The breakfast", question=question)
+            assert (result["question"], result["stance"]) == (options.get("question"), analyzer.stance(question))
+
+
+def test_the_schema_names_every_key_of_an_answer(client):
+    described = client.get("/openapi.json").json()["components"]["schemas"]
+    result = client.post("/analyze", json={"text": MIXED}).json()
+    assert result.keys() == described["Result"]["properties"].keys() and result["language"] == "en"
+    assert result["clauses"][0].keys() == described["Clause"]["properties"].keys()
+
+
 @pytest.mark.parametrize(
-    ("body", "status"),
+    ("body", "status", "cause"),
     [
-        ({"text": "a" * 200_001}, 413),
-        ({"texts": ["a"] * 201}, 413),
-        ({"text": 5}, 422),
-        ({"text": "a", "texts": ["a"]}, 422),
-        ({"text": "a", "aspects": [[0, 9]]}, 422),
-        ({"text": "a", "topics": "price"}, 422),
+        ({"text": "a" * 200_001}, 413, "200,000 bytes"),
+        ({"texts": ["a"] * 201}, 413, "200 texts"),
+        ({"texts": [1] * 50_000}, 413, "200 texts"),
+        ({"text": "a", "other": [[[[{}]]]] * 5000}, 413, "200 texts"),
+        ({"text": 5}, 422, "text: Input should be a valid string"),
+        ({"texts": ["a", 5]}, 422, "texts.1: Input should be a valid string"),
+        ({"text": "a", "texts": ["a"]}, 422, "either"),
+        (["a"], 422, "either"),
+        ({"text": "a", "aspects": [[0, 9]]}, 422, "outside the text"),
+        ({"text": "a", "aspects": ["a" * 201]}, 422, "at most 200 characters"),
+        ({"text": "a", "topics": "price"}, 422, "topics: Input should be a valid list"),
+        ({"text": "a", "topics": ["price"] * 101}, 422, "at most 100 items"),
+        ({"text": "a", "question": "?" * 1001}, 422, "question: "),
+        (b'{"text": "Great piz', 400, "not JSON"),
+        (b"", 400, "not JSON"),
+        (b'{"text": "caf\xe9"}', 400, ""),
+        ('{"text": "a"}'.encode("utf-16"), 400, "UTF-8"),
+        (b'{"text": "' + b'\\"' * 90_000, 400, "not JSON"),
     ],
+    ids=lambda value: str(value)[:30],
 )
-def test_refusals(client, body, status):
-    response = client.post("/analyze", json=body)
-    assert response.status_code == status and isinstance(response.json()["detail"], str)
+def test_refusals(client, body, status, cause):
+    content = body if isinstance(body, bytes) else json.dumps(body)
+    response = client.post("/analyze", content=content, headers={"content-type": "application/json"})
+    assert response.status_code == status and cause in response.json()["detail"]
+
+
+def test_a_form_is_not_json(client):
+    response = client.post("/analyze", content='{"text": "a"}', headers={"content-type": "text/plain"})
+    assert response.status_code == 400 and "Content-Type" in response.json()["detail"]
+
+
+def test_the_fullest_request_is_not_taken_for_a_malformed_one(client):
+    topics = [{"name": f"topic {n}", "hints": ["a"] * 20} for n in range(100)]
+    body = {"texts": ['[{",\\' * 50] * 200, "aspects": [[0, 1]] * 100, "topics": topics, "question": "?"}
+    assert "topics and hints" in client.post("/analyze", json=body).json()["detail"]  # the library's own limit
 
 
 def test_a_body_of_unstated_length_is_limited_too(client):
@@ -112,17 +159,44 @@ def test_requests_share_batches_and_a_large_one_takes_turns():
 
 
 def test_the_key_the_log_and_sigterm():
-    with serving(ASPECTRA_API_KEY="sesame") as (client, process), ThreadPoolExecutor() as pool:
+    with serving(ASPECTRA_API_KEY="sesame", WEB_CONCURRENCY="2") as (client, process), ThreadPoolExecutor() as pool:
         assert client.post("/analyze?text=Zebedee", json={"text": "Zebedee"}).status_code == 401
         assert client.get("/metrics", headers={"authorization": "Bearer wrong"}).status_code == 401
-        client.headers["authorization"] = "Bearer sesame"
-        text = " ".join(f"Zebedee left soup {n}." for n in range(4000))
+        assert client.get("/metrics", headers={"authorization": "Basic sesame"}).status_code == 401
+        client.headers["authorization"] = "bearer sesame"
+        text = " ".join(f"Zebedee left soup {n}." for n in range(1000))
         answer = pool.submit(client.post, "/analyze", json={"text": text})
         while "aspectra_queued_characters 0.0" in client.get("/metrics").text and not answer.done():
             time.sleep(0.01)
         process.send_signal(signal.SIGTERM)
         assert answer.result().json()["text"] == text
         assert "Zebedee" not in process.communicate()[0]
+
+
+def test_it_stops_in_time_whatever_its_callers_do():
+    with serving("--stop-timeout", "2", "--threads", "1") as (client, process), ThreadPoolExecutor() as pool:
+        stalled = socket.create_connection(("127.0.0.1", client.base_url.port))
+        stalled.sendall(b'POST /analyze HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\n{"text')
+        minutes_of_work = [" ".join(f"Soup {n}-{m} was cold." for m in range(40_000)) for n in range(8)]
+        answer = pool.submit(client.post, "/analyze", json={"texts": minutes_of_work})
+        while "aspectra_queued_characters 0.0" in client.get("/metrics").text and not answer.done():
+            time.sleep(0.01)
+        process.send_signal(signal.SIGTERM)
+        assert "Traceback" not in process.communicate(timeout=15)[0] and process.returncode == 143
+        assert answer.result().status_code == 503 and stalled.recv(100).startswith(b"HTTP/1.1 503")
+        stalled.close()
+
+
+def test_a_stalled_upload_is_given_up():
+    sent = []
+
+    async def send(message):
+        sent.append(message)
+
+    guard = Guard(None, Limits(silence=0.01), None, lambda status, seconds: None)
+    scope = {"type": "http", "path": "/analyze", "method": "POST", "headers": []}
+    asyncio.run(guard(scope, asyncio.Event().wait, send))
+    assert sent[0]["status"] == 408
 
 
 def test_another_address_needs_a_key(command, monkeypatch):

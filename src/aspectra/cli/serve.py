@@ -23,24 +23,22 @@ def serve(
     max_body: Annotated[int | None, typer.Option(min=1, help="Bytes in a request. Default: 8 MiB.")] = None,
     max_texts: Annotated[int | None, typer.Option(min=1, help="Texts in a request. Default: 1,000.")] = None,
     max_queue: Annotated[int | None, typer.Option(min=1, help="Characters waiting. Default: 2,000,000.")] = None,
+    stop_timeout: Annotated[int, typer.Option(min=2, help="The most seconds from SIGTERM or Ctrl-C to the end.")] = 20,
 ) -> None:
     """Answer over HTTP, with a page to try a review on."""
     from aspectra.analyzer import load
     from aspectra.server.app import create_app
     from aspectra.server.guard import Limits
+    from aspectra.server.running import run
 
-    import uvicorn  # isort: skip - after aspectra.server has named the extra
-
-    api_key = os.environ.get(KEY_VARIABLE) or None
+    api_key = os.environ.get(KEY_VARIABLE, "").strip() or None
     if not (api_key or no_auth or _is_loopback(host)):
         raise AspectraError(
             f"Anyone who can reach {host} could use the service: set {KEY_VARIABLE}, or pass --no-auth."
         )
     given = {"body_bytes": max_body, "texts": max_texts, "queued_characters": max_queue}
     limits = Limits(**{name: value for name, value in given.items() if value})
-    app = create_app(load(model, threads=threads), limits, api_key)
-    # The access log would hold any review that a caller put into a URL.
-    uvicorn.run(app, host=host, port=port, access_log=False)
+    run(create_app(load(model, threads=threads), limits, api_key), host, port, stop_timeout)
 
 
 def _is_loopback(host: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from aspectra.analyzer import TEXT_OVERHEAD, Analyzer
+from aspectra.analyzer import TEXT_OVERHEAD, Analyzer, Question
 from aspectra.query import Query
 from aspectra.results import Analysis
 
@@ -21,6 +21,7 @@ class QueueFull(Exception):
 class _Request:
     texts: Sequence[str]
     query: Query
+    question: Question
     cost: int
     answer: Future[list[Analysis]] = field(default_factory=Future)
     results: dict[int, Analysis] = field(default_factory=dict)
@@ -44,9 +45,9 @@ class Batcher:
         for worker in self._workers:
             worker.start()
 
-    def submit(self, texts: Sequence[str], query: Query) -> Future[list[Analysis]]:
+    def submit(self, texts: Sequence[str], query: Query, question: Question = None) -> Future[list[Analysis]]:
         reread = sum(end - start for start, end in query.spans)
-        request = _Request(texts, query, sum(len(text) + reread + TEXT_OVERHEAD for text in texts))
+        request = _Request(texts, query, question, sum(len(text) + reread + TEXT_OVERHEAD for text in texts))
         request.answer.set_running_or_notify_cancel()
         with self._changed:
             # A tenth of the queue is kept for small requests. An idle service takes a request of any size.
@@ -114,8 +115,9 @@ class Batcher:
 
     def _run(self, batch: list[tuple[_Request, int]]) -> None:
         self._on_batch(len(batch))
+        texts = [request.texts[index] for request, index in batch]
         try:
-            analyses = self._analyzer.answer([request.texts[index] for request, index in batch], batch[0][0].query)
+            analyses = self._analyzer.answer(texts, batch[0][0].query, [request.question for request, _ in batch])
         except Exception as error:  # noqa: BLE001 - the callers get it; a dead worker would leave them waiting
             with self._changed:
                 for request, _ in batch:
