@@ -68,7 +68,7 @@ _TABLES = f"""
     CREATE TABLE sentences ({_PLACE}, flags UTINYINT NOT NULL, quality FLOAT NOT NULL);
     CREATE TABLE mentions (
         {_PLACE}, flags UTINYINT NOT NULL, quality FLOAT NOT NULL, sentence INT, spelling TEXT NOT NULL,
-        overall BOOL NOT NULL, opinions STRUCT(start INT, stop INT, words TEXT)[]
+        overall BOOL NOT NULL, capitalised BOOL, opinions STRUCT(start INT, stop INT, words TEXT)[]
     );
     CREATE TABLE clauses (
         clause INT, {_PLACE}, sentiment feeling NOT NULL, confidence FLOAT NOT NULL, request BOOL, specific BOOL
@@ -124,6 +124,7 @@ _SPREAD = f"""
     SELECT m.number, m.start, m."end", flags_of(m.sentiment, s.number = m.number AND s.request),
         m.confidence * quotable(s."end" - s.start) * (0.7 + if(s.sentiment = m.sentiment, 0.3 * s.confidence, 0)),
         if(s.number = m.number, s.start, NULL), lower(m.term), m.overall,
+        if(m.start > s.start, m.term[1] <> lower(m.term[1]), NULL),
         list_transform(m.opinions, lambda o: (o.start, o."end", lower(o.text)))
     FROM (
         SELECT number, unnest(aspect), (number::BIGINT << 32) + aspect.start AS place

@@ -1,4 +1,4 @@
-"""Which terms mean the same."""
+"""Which terms mean the same. `benchmarks/term_groups.py` scores the thresholds on a model."""
 
 import html
 import re
@@ -9,22 +9,36 @@ import numpy as np
 import simplemma
 
 from aspectra.insights.tables import Array
+from aspectra.runtime.channels import unit
+
+SAME = 0.95  # the cosine at which any two terms are one theme
+ALIKE = 0.65  # and two that start as one word: "charge" and "charging", "mic" and "microphone"
+PLURAL = 0.5  # and a word and its plural, which "glasses" need not be
+ADDS_LITTLE = 0.4  # how much nearer "battery life" must be to "battery" than to "life", to be about the battery
 
 _DETERMINERS = {"the", "a", "an", "this", "my", "our", "their", "its"}
-
-SAME = 0.9  # the cosine at which two terms are one theme
+# What unrelated nouns have in common is taken from every vector, so that unrelated terms have a cosine near 0.
+_ANY_NOUNS = "hill clock uncle bridge letter engine tulip salary piano winter ladder lawyer carpet ocean sugar idea"
 
 
 def term_words(term: str) -> list[str]:
+    """Without what never changes the subject: "the quality of the sound" is about the sound."""
     words = re.findall(r"[^\W_]+[+#]*", html.unescape(term).casefold())
     while len(words) > 1 and words[0] in _DETERMINERS:
         del words[0]
-    return words
+    if len(words) > 2 and words[:2] == ["quality", "of"]:
+        return term_words(" ".join(words[2:]))
+    return words[:-1] if len(words) > 1 and words[-1] == "quality" else words or [term]
+
+
+def term_form(term: str) -> str:
+    """Equal for spellings that differ in case, hyphens or spacing."""
+    return "".join(term_words(term))
 
 
 def term_key(term: str) -> str:
-    """Equal for spellings that differ in case, number, hyphens or spacing. Never shown: "windows" becomes "window"."""
-    return "".join(map(_singular, term_words(term))) or term
+    """Equal for spellings that differ in number too. Never shown: "windows" becomes "window"."""
+    return "".join(map(_singular, term_words(term)))
 
 
 @lru_cache(maxsize=50_000)
@@ -35,14 +49,38 @@ def _singular(word: str) -> str:
 
 def leaders(terms: Sequence[str], embed: Callable[[Sequence[str]], Array]) -> list[int]:
     """For terms from the commonest down, the index of the one that each joins, which may be its own."""
-    if not terms:
-        return []
-    vectors = embed(terms)
-    numbers = np.array([re.sub(r"\D", "", term) for term in terms])  # "gate 4" is never "gate 5"
-    cosines = np.where(numbers[:, None] == numbers, vectors @ vectors.T, -1)
-    joined = np.arange(len(terms))
+    if len(terms) < 2:
+        return list(range(len(terms)))
+    words = [term_words(term) for term in terms]
+    phrases = sorted({" ".join(part) for term in words for part in (term, term[:-1], term[-1:]) if part})
+    vectors = embed([*phrases, *_ANY_NOUNS.split()])
+    vector = dict(zip(phrases, unit(vectors[: len(phrases)] - vectors[len(phrases) :].mean(0)), strict=True))
+    cores = [_core(term, vector) for term in words]
+    matrix = np.array([vector[" ".join(core)] for core in cores])
+    cosines = matrix @ matrix.T
+    joined = list(range(len(terms)))
     for index in range(1, len(terms)):
-        near = np.where(joined[:index] == np.arange(index), cosines[index, :index], -1)
-        if near.max() >= SAME:
-            joined[index] = near.argmax()
-    return list(joined.tolist())
+        near = np.flatnonzero(cosines[index, :index] >= PLURAL)
+        for other in near[np.argsort(-cosines[index, near], kind="stable")].tolist():
+            if joined[other] == other and _one_theme(cores[index], cores[other], cosines[index, other]):
+                joined[index] = other
+                break
+    return joined
+
+
+def _core(words: list[str], vector: dict[str, Array]) -> list[str]:
+    """A term without its last word, if that only names a measure of the rest."""
+    if len(words) < 2 or words[-1].isdigit():
+        return words
+    whole = vector[" ".join(words)]
+    rest, last = whole @ vector[" ".join(words[:-1])], whole @ vector[words[-1]]
+    return words[:-1] if rest >= ALIKE and rest - last >= ADDS_LITTLE else words
+
+
+def _one_theme(first: list[str], second: list[str], cosine: float) -> bool:
+    keys = sorted((term_key(" ".join(words)) for words in (first, second)), key=len)
+    if re.sub(r"\D", "", keys[0]) != re.sub(r"\D", "", keys[1]):  # "gate 4" is never "gate 5"
+        return False
+    stem = keys[0] if len(keys[0]) < 5 else keys[0].removesuffix("e")
+    one_word = len(first) == len(second) == 1 and keys[1].startswith(stem)
+    return bool(cosine >= (PLURAL if keys[0] == keys[1] else ALIKE if one_word else SAME))

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from aspectra.insights.masking import masked
 from aspectra.insights.options import ReportOptions
+from aspectra.insights.product_names import Usage, product_names
 from aspectra.insights.tables import ALL_TEXTS, Tables
-from aspectra.insights.terms import leaders, term_key
+from aspectra.insights.terms import leaders, term_form, term_key
 from aspectra.insights.theme_rules import HIDE, OVERALL, ThemeRules
 
 if TYPE_CHECKING:
@@ -88,25 +89,34 @@ def find_themes(
 
 
 def _key_terms(tables: Tables) -> None:
-    tables.create("spellings", "spelling TEXT, mentions INT, overall INT, writers INT, shown TEXT, key TEXT")
+    tables.create(
+        "spellings",
+        "spelling TEXT, mentions INT, overall INT, inside INT, capitalised INT, writers INT, shown TEXT, form TEXT, key TEXT",
+    )
     for block in tables.blocks("""
-        SELECT spelling, count(*), count_if(overall), count(DISTINCT respondent)
+        SELECT spelling, count(*), count_if(overall), count(capitalised), count_if(capitalised),
+            count(DISTINCT respondent)
         FROM mentions JOIN counted USING (text) WHERE start >= lead GROUP BY spelling
     """):
         columns = list(zip(*block, strict=True))
         shown = [" ".join(html.unescape(spelling).lower().split()) for spelling in columns[0]]
-        tables.insert("spellings", *columns, shown, list(map(term_key, shown)))
+        tables.insert("spellings", *columns, shown, list(map(term_form, shown)), list(map(term_key, shown)))
 
 
 def _group_terms(tables: Tables, analyzer: "Analyzer", rules: ThemeRules) -> None:
     """Makes `grouped`. What a themes file says of a term goes for those that mean the same, unless it names them."""
     commonest = tables.rows(f"""
-        SELECT key, first(shown ORDER BY mentions DESC, shown) FROM spellings
-        GROUP BY key ORDER BY sum(mentions) DESC, key LIMIT {MOST_COMPARED}
+        SELECT form, min(key), first(shown ORDER BY mentions DESC, shown), sum(mentions),
+            sum(overall) / sum(mentions), coalesce(sum(capitalised) / nullif(sum(inside), 0), 0)
+        FROM spellings GROUP BY form ORDER BY sum(mentions) DESC, form LIMIT {MOST_COMPARED}
     """)
-    joins = leaders([name for _, name in commonest], analyzer.embed)
-    meanings = [(key, commonest[leader][0]) for (key, _), leader in zip(commonest, joins, strict=True)]
-    tables.create("meanings", "key TEXT, leader TEXT", meanings)
+    usages = [Usage(*row[2:]) for row in commonest]
+    joins, names = leaders([usage.term for usage in usages], analyzer.embed), product_names(usages)
+    meanings = [
+        (rank, *commonest[rank][:2], *commonest[leader][:2], usages[leader].term in names)
+        for rank, leader in enumerate(joins)
+    ]
+    tables.create("meanings", "rank INT, form TEXT, key TEXT, leader TEXT, leader_key TEXT, named BOOL", meanings)
     said = {key: HIDE if rules.hides(name) else name for key, name in rules.renamed.items()}
     tables.create("rules", "key TEXT, name TEXT", list((said | dict.fromkeys(rules.hidden, HIDE)).items()))
     # A word is the product itself or a feature by majority, so that one theme never appears on both sides.
@@ -118,10 +128,14 @@ def _group_terms(tables: Tables, analyzer: "Analyzer", rules: ThemeRules) -> Non
             if(kind = '{OVERALL}', '{PRODUCT}', rule) AS given,
             coalesce('named ' || given, meaning) AS theme
         FROM (
-            SELECT spellings.*, coalesce(leader, spellings.key) AS meaning, coalesce(own.name, led.name) AS rule,
-                2 * sum(overall) OVER (PARTITION BY meaning) > sum(mentions) OVER (PARTITION BY meaning) AS product
-            FROM spellings LEFT JOIN meanings USING (key)
-            LEFT JOIN rules own ON own.key = spellings.key LEFT JOIN rules led ON led.key = leader
+            SELECT spellings.*, coalesce(m.leader, by_key.leader, spellings.key) AS meaning,
+                coalesce(own.name, led.name) AS rule,
+                2 * sum(overall) OVER same > sum(mentions) OVER same OR bool_or(m.named) OVER same AS product
+            FROM spellings LEFT JOIN meanings m USING (form)
+            LEFT JOIN (SELECT key, min_by(leader, rank) AS leader FROM meanings GROUP BY key) by_key
+                ON by_key.key = spellings.key
+            LEFT JOIN rules own ON own.key = spellings.key LEFT JOIN rules led ON led.key = m.leader_key
+            WINDOW same AS (PARTITION BY meaning)
         )
     """)
     tables.drop("meanings", "rules")
