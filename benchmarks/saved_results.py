@@ -1,6 +1,7 @@
 """What saved results cost: a report on a warm cache, a later topic, and adding an export that is mostly known."""
 
 import json
+import random
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -18,9 +19,10 @@ from benchmarks.processes import run_command
 
 
 def multiplied(some: Path, many: Path, rows: int) -> None:
-    """Real results and vectors, repeated with a user and a number appended, so that none is a copy."""
+    """Real results and vectors, repeated with a number appended, so that none is a copy, under made-up details."""
     model = aspectra.load().manifest.hash
     records, vectors = list(read_records(some)), b"".join(open_cache(some, model).vectors())
+    chance = random.Random(0)
     with journal_for(many, None) as journal:
         with journal.writing():
             for row in range(rows):
@@ -28,7 +30,9 @@ def multiplied(some: Path, many: Path, rows: int) -> None:
                 if row % len(records) == 0:
                     end = 0
                 start, end = end, end + VECTOR_SIZE * len(record["clauses"])
-                changed = {"row": row + 1, "text": f"{record['text']} {row}", "fields": {"user": f"u{row}"}}
+                fields = {"user": f"u{row}", "date": f"2026-{chance.randint(1, 12):02}-{chance.randint(1, 28):02}"}
+                fields |= {"rating": chance.randint(1, 5), "branch": f"Branch {chance.randint(1, 8)}"}
+                changed = {"row": row + 1, "text": f"{record['text']} {row}", "fields": fields}
                 journal.add(record | changed, vectors[start:end])
         add_cache(journal, model)
         write_output(journal.lines, many)

@@ -1,8 +1,8 @@
 """How well terms are grouped by meaning, on model-written pairs, at the thresholds in use and around them."""
 
 import re
+from collections import Counter
 from functools import cache
-from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -22,19 +22,19 @@ def main() -> None:
     analyzer, cases = aspectra.load(), pairs()
     vector = cache(lambda phrase: analyzer.embed([phrase])[0])
 
+    def embed(phrases: list[str]) -> np.ndarray:
+        return np.array(list(map(vector, phrases)))
+
     def score() -> str:
-        joined = [
-            terms.leaders(pair[:2], lambda phrases: np.array(list(map(vector, phrases))))[1] == 0 for pair in cases
-        ]
-        rightly, wrongly = (
-            [j for j, (_, _, same) in zip(joined, cases, strict=True) if same == side] for side in (1, 0)
-        )
-        return f"joins {sum(rightly)} of {len(rightly)} that are one theme, and {sum(wrongly)} of {len(wrongly)} that are two"
+        found = Counter((same, terms.leaders(pair, embed) == [0, 0]) for *pair, same in cases)
+        right, wrong = (f"{found[same, True]} of {found[same, True] + found[same, False]}" for same in (True, False))
+        return f"joins {right} that are one theme, and {wrong} that are two"
 
     print(f"In use: {score()}")
-    for same, alike, little in product((0.8, 0.85, 0.9, 0.95), (0.55, 0.65, 0.75), (0.3, 0.4, 0.5)):
-        with patch.multiple(terms, SAME=same, ALIKE=alike, ADDS_LITTLE=little):
-            print(f"SAME {same}, ALIKE {alike}, ADDS_LITTLE {little}: {score()}")
+    for name in ("SAME", "ALIKE", "PLURAL", "ADDS_LITTLE"):
+        for step in (-0.2, -0.15, -0.1, -0.05, 0.05, 0.1):
+            with patch.object(terms, name, getattr(terms, name) + step):
+                print(f"{name} {getattr(terms, name):.2f}: {score()}")
 
 
 if __name__ == "__main__":

@@ -255,3 +255,17 @@ def test_a_term_does_not_repeat_a_topic_in_the_headlines():
 def test_a_small_file_gets_longer_periods(each_day, unit):
     records = [record(date=f"2026-{month}-{day}") for month in (7, 8) for day in range(1, 31)] * each_day
     assert section(records)["trend"]["unit"] == unit
+
+
+@pytest.mark.parametrize(
+    ("commoner", "rarer", "themes"),
+    [
+        ("work", "work life", 2),
+        ("sea", "sea level", 2),
+        ("glass", "glasses", 2),
+        ("developers", "devs", 1),
+        ("wait", "waiting time", 1),
+    ],
+)
+def test_terms_are_grouped_by_meaning(commoner, rarer, themes):
+    assert len(section([record((term, "negative")) for term in (commoner, commoner, rarer)])["themes"]) == themes

@@ -17,9 +17,14 @@ def find_copies(tables: Tables) -> None:
         SELECT entry, identified, words, hash(words, fingerprint) AS everything, long, day
         FROM (
             SELECT entry,
-                sum(hash(section, regexp_replace(lower(body), '\s+', '', 'g'))) FILTER (status <> 'empty') AS words,
-                bool_or(status = 'ok' AND regexp_matches(body, '^\s*(\S+\s+){{{LONG_REVIEW - 1}}}\S')) AS long
-            FROM records JOIN entries USING (text) JOIN answers USING (text) GROUP BY entry
+                sum(hash(section, letters)) FILTER (status <> 'empty') AS words,
+                bool_or(status = 'ok' AND long) AS long
+            FROM (
+                SELECT text, status,
+                    replace(replace(replace(lower(body), ' ', ''), chr(10), ''), chr(13), '') AS letters,
+                    regexp_matches(body, '^\s*(?:\S+\s+){{{LONG_REVIEW - 1}}}\S') AS long
+                FROM records
+            ) JOIN entries USING (text) JOIN answers USING (text) GROUP BY entry
         ) JOIN (SELECT entry, identified, fingerprint FROM cells) USING (entry) JOIN facts USING (entry);
 
         CREATE TABLE copies AS
@@ -30,7 +35,7 @@ def find_copies(tables: Tables) -> None:
         QUALIFY row_number() OVER (PARTITION BY everything ORDER BY entry) > 1
     """)
     entries, rows, texts = tables.arrays("SELECT entry, everything, hash(words) FROM prints ORDER BY entry")
-    tables.insert("copies", entries[_repeated_blocks(rows, texts)])
+    tables.insert_arrays("copies", entries[_repeated_blocks(rows, texts)])
     tables.drop("prints")
 
 

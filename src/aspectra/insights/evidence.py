@@ -66,7 +66,7 @@ _HITS = f"""
 
     CREATE VIEW hits AS
     SELECT subject, text, greatest(start, lead) AS start, stop, flags, spelling, marks, section, review, respondent,
-        quality + hash(luck, start) % 1000000 / 1e9 AS quality
+        found.rowid AS hit, quality + hash(luck, start) % 1000000 / 1e9 AS quality
     FROM found JOIN counted USING (text) WHERE stop > lead;
 
     -- A hit of a survey's answer is in its question's section and in that for all questions

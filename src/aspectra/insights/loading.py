@@ -4,6 +4,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Protocol
 
 import duckdb
@@ -15,7 +16,8 @@ from aspectra.insights.tables import COMPLAINT, NEUTRAL, PRAISE, REQUEST, Array,
 if TYPE_CHECKING:
     from aspectra.analyzer import Analyzer
 
-BLOCK_BYTES = 4_000_000
+BLOCK_BYTES = 6_000_000
+MEMORY, MEMORY_FOR_A_TEXT = 170_000_000, 170  # bytes; beyond the larger, the tables spill to disk
 
 
 class Results(Protocol):
@@ -87,7 +89,6 @@ _TABLES = f"""
 """
 
 _PARSE = f"""
-    CREATE OR REPLACE TABLE block AS
     SELECT ($first + number - 1)::INT AS number, unnest(record), hash(json_keys(record.fields)) AS layout,
         hash(record.source, record."column", record.question, record.stance, record.model, record.asked, layout)
             AS origin
@@ -107,29 +108,25 @@ _SPREAD = f"""
     INSERT INTO records
     SELECT number, origin, row, status, language, text, fields,
         format IS NOT DISTINCT FROM {FORMAT} AND aspects IS NOT NULL AND sentences IS NOT NULL
+            AND starts_with(fields, '{{')
     FROM block;
-
-    CREATE OR REPLACE TABLE block_sentences AS
-    SELECT number, unnest(sentence), (number::BIGINT << 32) + sentence.start AS place
-    FROM (SELECT number, unnest(sentences) AS sentence FROM block);
 
     -- A request is clearest where it is not simply a complaint
     INSERT INTO sentences
-    SELECT number, start, "end", flags_of(sentiment, request) AS flags,
-        quotable("end" - start) * CASE WHEN NOT request THEN confidence WHEN flags & {COMPLAINT} THEN 0.7 ELSE 1 END
-    FROM block_sentences;
+    SELECT number, s.start, s."end", flags_of(s.sentiment, s.request) AS flags, quotable(s."end" - s.start)
+        * CASE WHEN NOT s.request THEN s.confidence WHEN flags & {COMPLAINT} THEN 0.7 ELSE 1 END
+    FROM (SELECT number, unnest(sentences) AS s FROM block);
 
     -- A quote convinces most when the whole sentence feels as the mention does
     INSERT INTO mentions
-    SELECT m.number, m.start, m."end", flags_of(m.sentiment, s.number = m.number AND s.request),
+    SELECT number, m.start, m."end", flags_of(m.sentiment, s.request),
         m.confidence * quotable(s."end" - s.start) * (0.7 + if(s.sentiment = m.sentiment, 0.3 * s.confidence, 0)),
-        if(s.number = m.number, s.start, NULL), lower(m.term), m.overall,
-        if(m.start > s.start, m.term[1] <> lower(m.term[1]), NULL),
-        list_transform(m.opinions, lambda o: (o.start, o."end", lower(o.text)))
+        s.start, lower(m.term), m.overall, if(m.start > s.start, m.term[1] <> lower(m.term[1]), NULL),
+        [(o.start, o."end", lower(o.text)) FOR o IN m.opinions]
     FROM (
-        SELECT number, unnest(aspect), (number::BIGINT << 32) + aspect.start AS place
-        FROM (SELECT number, unnest(aspects) AS aspect FROM block)
-    ) m ASOF LEFT JOIN block_sentences s ON m.place >= s.place;
+        SELECT number, m, sentences[len([1 FOR opening IN openings IF opening <= m.start])] AS s
+        FROM (SELECT number, unnest(aspects) AS m, sentences, [s.start FOR s IN sentences] AS openings FROM block)
+    );
 
     -- Numbered in the order of their vectors
     INSERT INTO clauses
@@ -146,20 +143,35 @@ _SPREAD = f"""
 _SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 
 
-def load(tables: Tables, results: Results) -> None:
-    tables.run(_TABLES)
-    count = 0
+def load(tables: Tables, results: Results, threads: int) -> None:
+    tables.run(f"SET memory_limit = '{MEMORY}B'; {_TABLES}")
     try:
-        for lines in _blocks(results.lines()):
-            tables.run(_PARSE, first=count, lines=lines)
-            tables.run(_SPREAD)
-            count += len(lines)
+        for name in _parsed(tables, _blocks(results.lines()), threads):
+            tables.run(f"ALTER TABLE {name} RENAME TO block; {_SPREAD} DROP TABLE block")
     except (duckdb.InvalidInputException, duckdb.IntegrityError, duckdb.DataError, UnicodeError) as error:
         deque(results.records(), 0)  # where it can, this names the file and the line
-        raise AspectraError(
-            f"A result after the first {count:,} lacks a field or has a wrong value: analyse it again."
-        ) from error
-    tables.run("DROP TABLE IF EXISTS block; DROP TABLE IF EXISTS block_sentences")
+        raise AspectraError("A result lacks a field or has a wrong value: analyse the reviews again.") from error
+    texts = tables.one("SELECT count(*) FROM records")[0]
+    tables.run(f"SET memory_limit = '{max(MEMORY, MEMORY_FOR_A_TEXT * texts)}B'")
+
+
+def _parsed(tables: Tables, blocks: Iterable[list[str]], threads: int) -> Iterator[str]:
+    """The name of a table for each block, in order. DuckDB parses one block on one thread, so several go at once."""
+
+    def parse(first: int, lines: list[str]) -> str:
+        with tables.alongside() as own:
+            own.run(f"CREATE TABLE block_{first} AS {_PARSE}", first=first, lines=lines)
+        return f"block_{first}"
+
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[str]] = deque()
+        count = 0
+        for lines in blocks:
+            pending.append(pool.submit(parse, count, lines))
+            count += len(lines)
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def _blocks(lines: Iterable[bytes]) -> Iterator[list[str]]:
@@ -168,7 +180,7 @@ def _blocks(lines: Iterable[bytes]) -> Iterator[list[str]]:
         line = raw.decode().removeprefix("\ufeff")
         if not line or line.isspace():
             continue
-        if "\\ud" in line or "\\uD" in line:
+        if "\\u" in line:
             line = _SURROGATE.sub(lambda match: match[1] or "\ufffd", line)
         block.append(line)
         size += len(raw)

@@ -48,7 +48,9 @@ def assign_points(
             chosen = np.flatnonzero(kinds[clauses] == KINDS.index(kind))
             nearest, closeness = finder.assign(vectors[chosen])
             made = nearest >= 0
-            tables.insert("point_hits", clauses.start + chosen[made], first + nearest[made], closeness[made].round(4))
+            tables.insert_arrays(
+                "point_hits", clauses.start + chosen[made], first + nearest[made], closeness[made].round(4)
+            )
     tables.drop("candidates", "kinds")
     return points
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aspectra.errors import AspectraError
-from aspectra.files.columns import is_question, spelling_key
+from aspectra.files.columns import spelling_key
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.sources import Source
 from aspectra.insights.tables import ALL_TEXTS, Tables
@@ -74,7 +74,7 @@ def find_questions(tables: Tables, sources: Sequence[Source], options: ReportOpt
 
 def _is_survey(questions: dict[str, Question], of_files: list[set[str]]) -> bool:
     """A title and a body are not a survey, and nor are two files that give their one text different headers."""
-    asking = {key: question for key, question in questions.items() if is_question(question.wording or "")}
+    asking = {key: question for key, question in questions.items() if key not in ("text", "title")}
     plainly = [q for q in asking.values() if "?" in (q.wording or "") or q.stance not in (None, "neutral")]
     side_by_side = any(len(keys - {"title"}) > 1 and keys & asking.keys() for keys in of_files)
     return 1 < len(questions) <= MOST_QUESTIONS and (side_by_side or len(plainly) > 1)

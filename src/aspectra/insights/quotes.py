@@ -11,33 +11,36 @@ from aspectra.insights.tables import COMPLAINT, PRAISE, REQUEST, Tables
 from aspectra.text.markup import Readable
 
 LONGEST_QUOTE = 400  # characters
+REACH = LONGEST_QUOTE + 100  # enough to see the whole of anything that must be masked
 SPARE = 2  # times as many are fetched, since some say the same
 
 # A quote that uses an opinion word which is common for its theme is more typical.
 _BEST = f"""
-    SELECT section, subject, flags, unnest(best)
+    SELECT best.section, rank, hits.* EXCLUDE (section)
     FROM (
-        SELECT section, subject, flags,
-            unnest(max_by(struct_pack(text, start, stop, marks, worth), worth, {SPARE} * $most)) AS best
-        FROM (SELECT *, marks[1].words AS words FROM section_hits WHERE subject IN $subjects::INT[])
-        LEFT JOIN (
-            SELECT subject, marks[1].words AS words, least(0.04 + 0.02 * log2(count(*)), 0.12) AS bonus
-            FROM hits GROUP BY ALL
-        ) USING (subject, words),
-        LATERAL (SELECT quality + coalesce(bonus, 0) AS worth)
-        WHERE flags IN $flags
-        GROUP BY section, subject, flags
-    )
+        SELECT section, unnest(chosen) AS hit, generate_subscripts(chosen, 1) AS rank
+        FROM (
+            SELECT section, max_by(hit, quality + coalesce(bonus, 0), {SPARE} * $most) AS chosen
+            FROM section_hits h LEFT JOIN (
+                SELECT subject, marks[1].words AS words, least(0.04 + 0.02 * log2(count(*)), 0.12) AS bonus
+                FROM hits WHERE marks NOTNULL GROUP BY ALL
+            ) usual ON usual.subject = h.subject AND usual.words = h.marks[1].words
+            WHERE h.subject IN (SELECT unnest($subjects)) AND flags IN ({COMPLAINT}, {PRAISE}, {REQUEST})
+            GROUP BY section, h.subject, flags
+        )
+    ) best JOIN hits USING (hit)
 """
 
 
 class Hit(NamedTuple):
+    """Offsets are into `body`, the part of a text around the hit."""
+
     body: str
     start: int
     stop: int
     opening: int  # of its sentence
     closing: int
-    marks: list[dict[str, Any]]
+    marks: list[tuple[int, int]]
     flags: int
     source: str
     row: int
@@ -46,7 +49,7 @@ class Hit(NamedTuple):
         first = max(self.opening, min(self.start - LONGEST_QUOTE // 4, self.closing - LONGEST_QUOTE))
         last = min(self.closing, first + LONGEST_QUOTE)
         sentiment = "negative" if self.flags & COMPLAINT else "positive" if self.flags & PRAISE else "neutral"
-        opinions = [{"start": mark["start"], "end": mark["stop"]} for mark in self.marks]
+        opinions = [{"start": start, "end": stop} for start, stop in self.marks]
         marked = {"start": self.start, "end": min(self.stop, last), "sentiment": sentiment, "opinions": opinions}
         pieces = [
             *([["…"]] if first > self.opening else []),
@@ -62,8 +65,8 @@ class Hit(NamedTuple):
 def best_quotes(tables: Tables, most: Mapping[int, int]) -> dict[tuple[int, int, int], tuple[Quote, ...]]:
     """For each section, subject and side, the best `most[subject]` first. A side is COMPLAINT, PRAISE or REQUEST."""
     best: dict[tuple[int, int, int], dict[str, Quote]] = defaultdict(dict)
-    values = {"subjects": list(most), "most": max(most.values()), "flags": [COMPLAINT, PRAISE, REQUEST]}
-    for key, hit in _located(tables, _BEST, "h.section, subject, h.flags", "worth DESC", **values):
+    values = {"subjects": list(most), "most": max(most.values())}
+    for key, hit in _located(tables, _BEST, "h.section, subject, h.flags", **values):
         if len(best[key]) < most[key[1]]:
             quote = hit.quote()
             best[key].setdefault(quote.text.lower(), quote)
@@ -73,8 +76,8 @@ def best_quotes(tables: Tables, most: Mapping[int, int]) -> dict[tuple[int, int,
 def every_quote(tables: Tables, subjects: Collection[int]) -> dict[tuple[int, int], list[Quote]]:
     """For each section and subject."""
     found = defaultdict(list)
-    chosen = "FROM section_hits WHERE subject IN $subjects::INT[]"
-    for key, hit in _located(tables, chosen, "h.section, subject", "h.quality DESC", subjects=list(subjects)):
+    chosen = "SELECT *, -quality AS rank FROM section_hits WHERE subject IN $subjects::INT[]"
+    for key, hit in _located(tables, chosen, "h.section, subject", subjects=list(subjects)):
         found[key].append(hit.quote())
     return found
 
@@ -82,24 +85,22 @@ def every_quote(tables: Tables, subjects: Collection[int]) -> dict[tuple[int, in
 def best_of_each_review(tables: Tables, subjects: Sequence[int]) -> Iterator[tuple[int, str, Hit]]:
     """(subject, the path of the source, hit), in the order of `subjects` and then of the input."""
     chosen = """
-        FROM hits WHERE subject IN $subjects::INT[]
+        SELECT *, (list_position($subjects::INT[], subject), text) AS rank FROM hits WHERE subject IN $subjects::INT[]
         QUALIFY row_number() OVER (PARTITION BY subject, respondent ORDER BY quality DESC) = 1
     """
-    order = "list_position($subjects::INT[], subject), h.text"
-    for (subject, path), hit in _located(tables, chosen, "subject, path", order, subjects=list(subjects)):
+    for (subject, path), hit in _located(tables, chosen, "subject, path", subjects=list(subjects)):
         yield subject, path, hit
 
 
-def _located(tables: Tables, hits: str, key: str, order: str, **values: Any) -> Iterator[tuple[Any, Hit]]:
-    """Each row of the query `hits` in its text, with its `key` columns."""
-    rows = tables.stream(
-        f"""
-        SELECT ({key}), body, h.start, h.stop, greatest(s.start, lead), greatest(coalesce(s.stop, len(body)), h.stop),
-            coalesce(marks, []), h.flags, source, row
-        FROM ({hits}) h JOIN texts USING (text)
+def _located(tables: Tables, hits: str, key: str, **values: Any) -> Iterator[tuple[Any, Hit]]:
+    """Each row of the query `hits` in its text, in the order of its `rank`, with its `key` columns."""
+    tables.run(f"CREATE OR REPLACE TABLE chosen AS {hits}", **values)
+    rows = tables.stream(f"""
+        SELECT ({key}), body[shift + 1 : h.start + {REACH}], h.start - shift, h.stop - shift,
+            greatest(s.start, lead) - shift, greatest(coalesce(s.stop, len(body)), h.stop) - shift,
+            [(mark.start - shift, mark.stop - shift) FOR mark IN coalesce(marks, [])], h.flags, source, row
+        FROM (SELECT *, greatest(0, start - {REACH}) AS shift FROM chosen) h JOIN texts USING (text)
         LEFT JOIN sentences s ON s.text = h.text AND h.start >= s.start AND h.start < s.stop
-        ORDER BY {order}
-        """,
-        **values,
-    )
+        ORDER BY rank
+    """)
     return ((row[0], Hit(*row[1:])) for row in rows)

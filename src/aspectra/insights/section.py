@@ -135,7 +135,8 @@ class SectionMaker:
         """Largest first. A point that the user fixed is listed even if nobody makes it."""
         points = self.findings.points
         ids = [i for i, point in points.items() if point.query.kind == kind and not point.hidden]
-        shown = [i for i in ids if points[i].fixed or self._count(i) >= FEWEST_FOR_A_POINT]
+        fewest = max(FEWEST_FOR_A_POINT, self.options.fewest_writers)
+        shown = [i for i in ids if points[i].fixed or self._count(i) >= fewest]
         return sorted(shown, key=lambda i: (-self._count(i), points[i].query.name))
 
     def _point(self, subject: int, kind: Kind, rank: int) -> Point:

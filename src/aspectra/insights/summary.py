@@ -1,6 +1,5 @@
 """From results to their summary: the figures behind the terminal output and every form of the report."""
 
-import weakref
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, fields
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from aspectra.database import connect
+from aspectra.errors import AspectraError
 from aspectra.insights.evidence import gather_evidence
 from aspectra.insights.facts import read_facts
 from aspectra.insights.figures import FORMAT, Figures, plain
@@ -16,7 +16,7 @@ from aspectra.insights.later_topics import answer_topics
 from aspectra.insights.loading import Results, load
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.placing import place_reviews
-from aspectra.insights.point_hits import Found, assign_points
+from aspectra.insights.point_hits import assign_points
 from aspectra.insights.questions import Question, find_questions
 from aspectra.insights.quotes import best_quotes, every_quote
 from aspectra.insights.ratings import check_direction
@@ -35,7 +35,7 @@ from aspectra.runtime.folder import SHIPPED, read_manifest
 from aspectra.runtime.session import available_cores
 from aspectra.topics import TopicQuery
 
-MOST_THREADS = 4  # each needs its share of the database's memory
+MOST_THREADS = 2  # more would need more memory than they save time
 THEME_QUOTES, POINT_QUOTES, LISTED_QUOTES = 2, 5, 8
 
 
@@ -46,13 +46,11 @@ class Summary(Figures):
     options: ReportOptions = field(compare=False)
     topics: tuple[TopicQuery, ...] = field(compare=False)  # the points and the user's topics, to ask again
     tables: Tables = field(compare=False)
-    _resources: ExitStack = field(compare=False)
-
-    def __post_init__(self) -> None:
-        weakref.finalize(self, self._resources.close)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the report in the form that the name ends in: .html, .json, .xlsx, .csv, .md or .txt."""
+        if not self.tables.close.alive:
+            raise AspectraError("This summary is closed: save it inside its with block.")
         write_report(self, Path(path).expanduser())
 
     def to_dict(self) -> dict[str, Any]:
@@ -74,7 +72,7 @@ class Summary(Figures):
         return self.written
 
     def close(self) -> None:
-        self._resources.close()
+        self.tables.close()
 
     def __enter__(self) -> Self:
         return self
@@ -85,14 +83,16 @@ class Summary(Figures):
 
 def summarise(results: Results, options: ReportOptions) -> Summary:
     with ExitStack() as resources:
-        tables = Tables(resources.enter_context(connect(min(options.threads or available_cores(), MOST_THREADS))))
+        threads = min(options.threads or available_cores(), MOST_THREADS)
+        tables = Tables(resources.enter_context(connect(threads)))
+        load(tables, results, threads)
         figures, topics = _figures(tables, results, options)
-        return Summary(**vars(figures), options=options, topics=topics, tables=tables, _resources=resources.pop_all())
+        tables.own(resources.pop_all())
+    return Summary(**vars(figures), options=options, topics=topics, tables=tables)
 
 
 def _figures(tables: Tables, results: Results, options: ReportOptions) -> tuple[Figures, tuple[TopicQuery, ...]]:
     notes: list[str] = []
-    load(tables, results)
     sources = read_sources(tables, options)
     questions = find_questions(tables, sources, options)
     columns = read_facts(tables, sources, options, notes)
@@ -141,7 +141,7 @@ def _findings(tables: Tables, results: Results, options: ReportOptions, notes: l
     rules = read_rules(options.themes)
     topics = answer_topics(tables, results, options)
     themes = find_themes(tables, results.analyzer, topics, rules, options)
-    points: dict[int, Found] = assign_points(tables, results, max(themes.by_id, default=-1) + 1, rules, options)
+    points = assign_points(tables, results, themes.count, rules, options)
     gather_evidence(tables, themes, points)
     hidden = {term_key(point.query.name) for point in points.values() if point.hidden}
     notes += [f"This line of the themes file matches nothing: {line}" for line in rules.unused(themes.keys | hidden)]

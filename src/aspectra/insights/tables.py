@@ -10,7 +10,9 @@
 | members | Section, subject and review: whatever a figure counts | `evidence` |
 """
 
+import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -30,7 +32,12 @@ class Tables:
     """Queries take their values as `$name` parameters."""
 
     def __init__(self, connection: DuckDBPyConnection) -> None:
-        self._connection = connection
+        self._connection, self._resources = connection, ExitStack()
+        self.close = weakref.finalize(self, self._resources.close)
+
+    def own(self, resources: ExitStack) -> None:
+        """They are released on `close`, when the tables are dropped, or when the program ends."""
+        self._resources.push(resources)
 
     def rows(self, sql: str, **values: Any) -> list[Row]:
         return self._connection.execute(sql, values).fetchall()
@@ -48,6 +55,12 @@ class Tables:
     def arrays(self, sql: str, **values: Any) -> list[Array]:
         return [np.asarray(column) for column in self._connection.execute(sql, values).fetchnumpy().values()]
 
+    @contextmanager
+    def alongside(self) -> Iterator["Tables"]:
+        """The same tables, for another thread."""
+        with self._connection.cursor() as cursor:
+            yield Tables(cursor)
+
     def blocks(self, sql: str, **values: Any) -> Iterator[list[Row]]:
         """A long answer in parts. Other queries may run between them."""
         with self._connection.cursor() as cursor:
@@ -62,12 +75,16 @@ class Tables:
         self.run(f"CREATE OR REPLACE TABLE {table} ({columns})")
         self.insert(table, *zip(*rows, strict=True))
 
-    def insert(self, table: str, *columns: Array | Sequence[Any]) -> None:
-        if columns and len(columns[0]):
-            values = {
-                f"c{index}": c.tolist() if isinstance(c, np.ndarray) else list(c) for index, c in enumerate(columns)
-            }
+    def insert(self, table: str, *columns: Sequence[Any]) -> None:
+        if columns and columns[0]:
+            values = {f"c{index}": list(column) for index, column in enumerate(columns)}
             self.run(f"INSERT INTO {table} SELECT {', '.join(f'unnest(${name})' for name in values)}", **values)
+
+    def insert_arrays(self, table: str, *columns: Array) -> None:
+        """Far quicker than `insert`, for numbers."""
+        self._connection.register("arrays", {f"c{index}": column for index, column in enumerate(columns)})
+        self.run(f"INSERT INTO {table} FROM arrays")
+        self._connection.unregister("arrays")
 
     def drop(self, *tables: str) -> None:
         for table in tables:

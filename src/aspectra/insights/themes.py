@@ -28,6 +28,7 @@ class Listed(NamedTuple):
 
 @dataclass(frozen=True)
 class Themes:
+    count: int  # listed or not; their ids are below it
     by_id: dict[int, Listed]  # all that any section lists
     listed: dict[int, list[int]]  # in each section, largest first
     unlisted: dict[int, int]
@@ -84,15 +85,14 @@ def find_themes(
         unlisted[section] = others - sum(by_id[theme].kind == "aspect" for theme in listed[section])
     wanted = sorted({key for keys in rules.lines.values() for key in keys})
     keys = tables.column("SELECT DISTINCT key FROM spellings WHERE key IN $wanted::TEXT[]", wanted=wanted)
+    count = len(ids) + tables.one("SELECT count(*) FROM themes")[0]
     tables.drop("spellings", "grouped", "themes")
-    return Themes(by_id, listed, unlisted, of_topic, {*keys, *map(term_key, topics)})
+    return Themes(count, by_id, listed, unlisted, of_topic, {*keys, *map(term_key, topics)})
 
 
 def _key_terms(tables: Tables) -> None:
-    tables.create(
-        "spellings",
-        "spelling TEXT, mentions INT, overall INT, inside INT, capitalised INT, writers INT, shown TEXT, form TEXT, key TEXT",
-    )
+    counts = "mentions INT, overall INT, inside INT, capitalised INT, writers INT"
+    tables.create("spellings", f"spelling TEXT, {counts}, shown TEXT, form TEXT, key TEXT")
     for block in tables.blocks("""
         SELECT spelling, count(*), count_if(overall), count(capitalised), count_if(capitalised),
             count(DISTINCT respondent)
