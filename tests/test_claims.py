@@ -79,7 +79,7 @@ def test_since_compares_at_a_date_and_says_what_is_new():
     since = summary.overview.trend.comparisons[0]
     assert (since.kind, since.reviews_before, since.reviews_after) == ("since", 205, 52)
     assert [(c.theme, c.verdict) for c in since.changes if c.new] == [("login", "worse")]
-    assert "“login” is new since 16 May 2026" in summary.written
+    assert "“login” are new since 16 May 2026" in summary.written
     assert "Nothing can be compared" in summary_of(records, since="2030-01-01").notes[0]
 
 
@@ -107,7 +107,7 @@ def test_groups_that_differ_beyond_chance():
         ("C", 10, "better"),
         ("D", 100, None),
     ]
-    assert "A does worse than the rest on “wifi”: 40% against 11%." in summary.written
+    assert "A does worse than the rest on complaints about “wifi”: 40% against 11%." in summary.written
 
 
 def test_noise_rarely_makes_a_claim():

@@ -50,11 +50,17 @@ def _likeliest(hits: Array, sizes: Array, start: int) -> Split:
     return Split(start, start + cut, min(1.0, p * int(possible.sum())), bool(observed[cut] > mean[cut]))
 
 
-def like_for_like(hits: Array, sizes: Array, split: Split) -> float:
-    """The hits that the later side would have if each stratum had kept its earlier share.
+def shares(hits: Array, sizes: Array, split: Split) -> tuple[float, float, float]:
+    """The share before, the share after, and what the later one would be if only the mix of strata had changed."""
+    sides = slice(split.start, split.cut), slice(split.cut, None)
+    found, size = (np.stack([counts[:, side].sum(1) for side in sides]) for counts in (hits, sizes))
+    totals = np.maximum(size.sum(1), 1)
+    before, after = (found.sum(1) / totals).tolist()
+    due_before, due_after = (size @ (found.sum(0) / np.maximum(size.sum(0), 1)) / totals).tolist()
+    return before, after, min(1.0, max(0.0, before + due_after - due_before))
 
-    A stratum that is new keeps the share that it has.
-    """
-    hits_before, size_before = (counts[:, split.start : split.cut].sum(1) for counts in (hits, sizes))
-    hits_after, size_after = (counts[:, split.cut :].sum(1) for counts in (hits, sizes))
-    return float(np.where(size_before > 0, size_after * hits_before / np.maximum(size_before, 1), hits_after).sum())
+
+def from_the_mix(hits: Array, sizes: Array, split: Split) -> bool:
+    """Whether the mix of strata accounts for half of a shift or more."""
+    before, after, expected = shares(hits, sizes, split)
+    return after != before and (expected - before) / (after - before) >= 0.5

@@ -7,14 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from aspectra.insights.changes import Split, find_change, like_for_like
+from aspectra.insights.changes import Split, find_change, from_the_mix, shares
 from aspectra.insights.figures import Change, Comparison, Series, Trend, Verdict
 from aspectra.insights.periods import Calendar, Cut
 from aspectra.insights.scope import Scope, Subjects
-from aspectra.insights.statistics import holm, share
-from aspectra.insights.tables import EVERYONE, Array
+from aspectra.insights.statistics import SIGNIFICANCE, holm, share
+from aspectra.insights.tables import ANY_COMPLAINT, EVERYONE, Array
 
 WITHIN_GROUPS = 0.2  # the part of a section's chance of a false alarm that goes to changes within its groups
+OVERALL = 0.15  # and the part of each family's that goes to complaints as a whole
 NEW = 10  # times as common as before
 
 
@@ -124,13 +125,15 @@ class _Comparer:
         alike = [find_change(counts[subject], sizes) for subject in tested]
         whole = sizes.sum(0, keepdims=True)
         pooled = [find_change(counts[s].sum(0, keepdims=True), whole) for s in tested] if len(sizes) > 1 else alike
-        stands, stands_pooled = (holm([split.p for split in splits], self.significance) for splits in (alike, pooled))
+        stands, stands_pooled = self._standing(alike), self._standing(pooled)
         middle = 1 + int(np.abs(whole.cumsum()[:-1] - whole.sum() / 2).argmin())
 
         windows: dict[tuple[bool, int, int], list[Change]] = defaultdict(list)
         for index, subject in enumerate(tested):
             split, clear = alike[index], stands[index]
-            mix = not clear and stands_pooled[index] and _from_the_mix(counts[subject], sizes, pooled[index])
+            # Someone who sees complaints as a whole move should hear why, even if the move is not itself claimed.
+            shifted = stands_pooled[index] or (subject == ANY_COMPLAINT and (pooled[index].p or 1) <= SIGNIFICANCE)
+            mix = not clear and shifted and from_the_mix(counts[subject], sizes, pooled[index])
             if not clear:  # without a change there is no date to show, so the halves stand in
                 split = pooled[index]._replace(p=split.p) if mix else Split(0, middle, split.p)
             verdict: Verdict = self.subjects[subject].verdict(split.rose) if clear else "no clear change"
@@ -148,10 +151,15 @@ class _Comparer:
             for (halves, cut, start), changes in sorted(windows.items())
         ]
 
+    def _standing(self, splits: Sequence[Split]) -> list[bool]:
+        """The first is for complaints as a whole, which everyone asks about, and has a part of its own."""
+        overall, *others = (split.p for split in splits)
+        return holm([overall], self.significance * OVERALL) + holm(others, self.significance * (1 - OVERALL))
+
     def _change(
         self, subject: int, hits: Array, sizes: Array, split: Split, cut: Cut, verdict: Verdict, mix: bool
     ) -> Change:
-        before, after = _rates(hits, sizes, split)
+        before, after, expected = shares(hits, sizes, split)
         rose = split.rose and verdict in ("worse", "better")
         return Change(
             theme=self.subjects[subject].name,
@@ -162,20 +170,7 @@ class _Comparer:
             verdict=verdict,
             since=cut.words,
             start=str(cut.day),
-            expected=share(like_for_like(hits, sizes, split), sizes[:, split.cut :].sum()),
+            expected=share(expected, 1),
             mix=mix and self.comparable,
             new=rose and split.start == 0 and after >= NEW * before,
         )
-
-
-def _rates(hits: Array, sizes: Array, split: Split) -> tuple[float, float]:
-    sides = slice(split.start, split.cut), slice(split.cut, None)
-    before, after = (float(hits[:, side].sum() / max(sizes[:, side].sum(), 1)) for side in sides)
-    return before, after
-
-
-def _from_the_mix(hits: Array, sizes: Array, split: Split) -> bool:
-    """Whether the mix of strata accounts for half of a shift or more."""
-    before, after = _rates(hits, sizes, split)
-    expected = like_for_like(hits, sizes, split) / sizes[:, split.cut :].sum()
-    return bool((expected - before) / (after - before) >= 0.5)

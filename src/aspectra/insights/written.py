@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from aspectra.insights.figures import SKIP_REASONS, Change, Figures, Group, Point, Ratings, Section, Series
+from aspectra.insights.figures import SKIP_REASONS, Change, Figures, Group, GroupRate, Point, Ratings, Section, Series
 from aspectra.results import KINDS, Kind
 from aspectra.text.language_names import language_name
 
@@ -41,10 +41,13 @@ def counted(figures: Figures) -> str:
     return f"{analysed} analysed. Left out: {_joined(list(reasons.values()))}."
 
 
-def change_words(change: Change) -> str:
+def change_words(change: Change, kind: Kind = "problem") -> str:
+    """For a complaint, or for a point of that kind."""
     if not change.clear:
         return "no change like for like" if change.mix else change.verdict
-    return f"{'new' if change.new else change.verdict} since {change.since}"
+    if change.new or kind == "problem":
+        return f"{'new' if change.new else change.verdict} since {change.since}"
+    return f"{'more' if (change.verdict == 'better') == (kind == 'strength') else 'less'} common since {change.since}"
 
 
 def clear_change(series: Series | None) -> Change | None:
@@ -80,7 +83,9 @@ def beyond_the_lists(section: Section, unit: str) -> list[str]:
 def remarks(point: Point) -> str:
     """A few words on what is special about a point."""
     change = clear_change(point.trend)
-    return ", ".join([*([change_words(change)] if change else []), *(["costly"] if "costly" in point.flags else [])])
+    return ", ".join(
+        [*([change_words(change, point.kind)] if change else []), *(["costly"] if "costly" in point.flags else [])]
+    )
 
 
 def answered(section: Section) -> str:
@@ -146,66 +151,72 @@ def _rating(value: float, ratings: Ratings) -> str:
     return f"{100 * value:.0f}% thumbs up" if ratings.highest == 1 else f"{value:.1f}"
 
 
-def _moved(subject: str, change: Change) -> str:
-    return f"{subject} is {change_words(change)}, from {percent(change.before)} to {percent(change.after)}"
-
-
-def _about(change: Change) -> str:
-    return "the share that complain" if change.id < 0 else f"“{change.theme}”"
-
-
 def _changes(section: Section, unit: str) -> Iterator[str]:
     if section.trend is None:
         return
     overall, *themes = section.trend.complaints
-    points = [point.trend for point in section.points]
-    of_points, of_themes = (
-        sorted(filter(None, map(clear_change, series)), key=lambda c: (not c.new, c.verdict != "worse", c.p))
-        for series in (points, themes)
-    )
-    general = clear_change(overall)
-    if general:
-        yield f"{_moved('The share that complain', general)}."
-    for change in of_points[: 2 * NAMED]:
-        yield f"{_moved(f'“{change.theme}”', change)} of {unit}s."
-    for change in of_themes[: max(1, NAMED - len(of_points))]:
-        yield f"{_moved(f'The share that complain about “{change.theme}”', change)}."
-    changes = [c for series in (overall, *points, *themes) if series for c in (series.since, series.change) if c]
-    mixed = next((change for change in changes if change.mix), None)
-    if mixed and section.groups:
-        yield (
-            f"The mix of {section.groups.column} changed: {_about(mixed)} went from {percent(mixed.before)} to "
-            f"{percent(mixed.after)} since {mixed.since}, but like for like there is no clear change."
+    kinds = {point.id: point.kind for point in section.points}
+    points = [point.trend for point in section.points if point.trend]
+    changes = [change for series in (overall, *points, *themes) for change in (series.since, series.change) if change]
+
+    def about(change: Change) -> str:
+        if change.id in kinds:
+            return f"“{change.theme}” is"
+        return "complaints are" if change.id < 0 else f"complaints about “{change.theme}” are"
+
+    def moved(change: Change) -> str:
+        words = change_words(change, kinds.get(change.id, "problem"))
+        return f"{about(change)} {words}, from {percent(change.before)} to {percent(change.after)} of {unit}s."
+
+    of_points = _clear(points)[: 2 * NAMED]
+    said = [moved(c) for c in (*_clear([overall]), *of_points, *_clear(themes)[: max(1, NAMED - len(of_points))])]
+    said = [sentence[0].upper() + sentence[1:] for sentence in said]
+    if section.groups and (mixed := next((change for change in changes if change.mix), None)):
+        said.append(
+            f"The mix of {section.groups.column} changed: {about(mixed)} at {percent(mixed.after)} since "
+            f"{mixed.since}, against {percent(mixed.before)} before, but like for like there is no clear change."
         )
-    within = [
-        (group, change)
-        for group in (section.groups.groups if section.groups else ())
-        for change in map(clear_change, group.trend.complaints if group.trend else ())
-        if change
-    ]
-    for group, change in sorted(within, key=lambda found: (found[1].verdict != "worse", found[1].p))[:NAMED]:
-        yield f"In {group.name}, {_moved(_about(change), change)}."
+    groups = section.groups.groups if section.groups else ()
+    within = [(change, group) for group in groups if group.trend for change in _clear(group.trend.complaints)]
+    for change, group in sorted(within, key=lambda found: _urgency(found[0]))[:NAMED]:
+        said.append(f"In {group.name}, {moved(change)}")
+    yield from said
     verdicts = {change.verdict for change in changes}
-    at_date = [series.since for series in (overall, *points, *themes) if series and series.since]
-    if not (general or of_points or of_themes or mixed or within) and "different models" not in verdicts:
-        when = f"since {at_date[0].since}" if at_date else "over time"
-        tested = "no clear change" in verdicts
-        yield f"Nothing has changed beyond chance {when}." if tested else f"There are too few {unit}s to tell a change."
+    if not said and "no clear change" in verdicts:
+        yield f"Nothing has changed beyond chance {f'since {overall.since.since}' if overall.since else 'over time'}."
+    elif not said and "different models" not in verdicts:
+        yield "Changes over time: too few to tell."
+
+
+def _clear(series: Sequence[Series]) -> list[Change]:
+    return sorted(filter(None, map(clear_change, series)), key=_urgency)
+
+
+def _urgency(change: Change) -> tuple[bool, bool, float]:
+    return change.verdict != "worse", not change.new, change.p or 0
 
 
 def _differences(section: Section) -> Iterator[str]:
+    """The widest gaps: in problems first, and in themes only where no problem shows one."""
     if section.groups is None or len(section.groups.groups) < 2:
         return
-    found = [(f"“{point.name}”", rate) for point in section.points for rate in point.groups if rate.verdict]
-    found = found or [(f"“{theme.name}”", rate) for theme in section.themes for rate in theme.groups if rate.verdict]
-    said: set[str] = set()
-    for name, rate in sorted(found, key=lambda pair: (-abs(pair[1].share - pair[1].others), -pair[1].share)):
-        if name not in said and len(said) < NAMED:
-            said.add(name)
-            shares = f"{percent(rate.share)} against {percent(rate.others)}"
-            yield f"{rate.group} does {rate.verdict} than the rest on {name}: {shares}."
-    if not found and not any(group.complaining_verdict for group in section.groups.groups):
-        yield f"No {section.groups.column} differs from the rest beyond chance."
+    problems, others = (
+        _gaps([(f"“{p.name}”", p.groups) for p in section.points if (p.kind == "problem") == side])
+        for side in (True, False)
+    )
+    problems = problems or _gaps([(f"complaints about “{theme.name}”", theme.groups) for theme in section.themes])
+    for name, rate in (*problems[:NAMED], *others[:1]):
+        shares = f"{percent(rate.share)} against {percent(rate.others)}"
+        yield f"{rate.group} does {rate.verdict} than the rest on {name}: {shares}."
+    if not (problems or others or any(group.complaining_verdict for group in section.groups.groups)):
+        yield f"By {section.groups.column}, no difference stands beyond chance."
+
+
+def _gaps(subjects: Sequence[tuple[str, Sequence[GroupRate]]]) -> list[tuple[str, GroupRate]]:
+    """For each subject, the group with most of it if that stands out, or else one with clearly less."""
+    clear = ((name, [rate for rate in rates if rate.verdict]) for name, rates in subjects)
+    gaps = [(name, max(rates, key=lambda rate: rate.share)) for name, rates in clear if rates]
+    return sorted(gaps, key=lambda gap: -abs(gap[1].share - gap[1].others))
 
 
 def group_sentence(group: Group, unit: str) -> str:
