@@ -3,7 +3,7 @@
 from aspectra.insights.loading import Results, vector_blocks
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.tables import Tables
-from aspectra.text.markup import Readable
+from aspectra.text.markup import Readable, without_surrogates
 from aspectra.topics import TopicQuery
 
 
@@ -14,6 +14,7 @@ def answer_topics(tables: Tables, results: Results, options: ReportOptions) -> l
     topics = {name.casefold(): TopicQuery(name, tuple(hints.get(name, ()))) for names in asked for name in names}
     redefined = []
     for topic in (*(topic for topic in options.topics if topic.kind is None), *map(TopicQuery, options.watch)):
+        topic = TopicQuery(without_surrogates(topic.name), topic.hints)
         known = topics.setdefault(topic.name.casefold(), topic)
         if topic.hints and topic.hints != known.hints:
             topics[topic.name.casefold()] = TopicQuery(known.name, topic.hints)
@@ -30,7 +31,7 @@ def _match(tables: Tables, results: Results, topics: list[TopicQuery], redefined
     query = results.analyzer.query(None, topics)
     tables.create("matches", "clause INT, topic INT, strength DOUBLE")
     for clauses, vectors in vector_blocks(results, tables.one("SELECT count(*) FROM clauses")[0]):
-        texts = clause_texts(tables, clauses)
+        texts = _clause_texts(tables, clauses)
         matches = results.analyzer.match_topics(query, texts, vectors)
         tables.insert("matches", *zip(*((clauses.start + m.clause, m.topic, m.strength) for m in matches), strict=True))
     # Where a file was asked already, its own hits stand.
@@ -51,15 +52,11 @@ def _match(tables: Tables, results: Results, topics: list[TopicQuery], redefined
     tables.drop("matches")
 
 
-def clause_texts(tables: Tables, clauses: slice) -> list[str]:
+def _clause_texts(tables: Tables, clauses: slice) -> list[str]:
     """The words of a run of clauses, as the model read them."""
     spans = tables.rows(
         "SELECT text, start, stop FROM clauses WHERE clause >= $start AND clause < $stop ORDER BY clause",
         start=clauses.start,
         stop=clauses.stop,
     )
-    if not spans:
-        return []
-    between = "SELECT text, body FROM records WHERE text BETWEEN $first AND $last"
-    bodies = dict(tables.rows(between, first=spans[0][0], last=spans[-1][0]))
-    return [Readable(bodies[text][start:stop]).text for text, start, stop in spans]
+    return [Readable(words).text for words in tables.excerpts(spans)]

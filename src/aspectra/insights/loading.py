@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from aspectra.analyzer import Analyzer
 
 BLOCK_BYTES = 6_000_000
+PARSING = 60  # bytes of memory for each of a long line
 MEMORY, MEMORY_FOR_A_TEXT = 170_000_000, 170  # bytes; beyond the larger, the tables spill to disk
 
 
@@ -65,7 +66,7 @@ _TABLES = f"""
     );
     CREATE TABLE records (
         text INT, origin UBIGINT, row BIGINT NOT NULL, status outcome NOT NULL, language TEXT,
-        body TEXT NOT NULL, fields TEXT, readable BOOL CHECK (readable)
+        body TEXT NOT NULL, length INT, fields TEXT, readable BOOL CHECK (readable)
     );
     CREATE TABLE sentences ({_PLACE}, flags UTINYINT NOT NULL, quality FLOAT NOT NULL);
     CREATE TABLE mentions (
@@ -106,7 +107,7 @@ _SPREAD = f"""
     FROM block ANTI JOIN origins USING (origin);
 
     INSERT INTO records
-    SELECT number, origin, row, status, language, text, fields,
+    SELECT number, origin, row, status, language, text, strlen(text), fields,
         format IS NOT DISTINCT FROM {FORMAT} AND aspects IS NOT NULL AND sentences IS NOT NULL
             AND starts_with(fields, '{{')
     FROM block;
@@ -124,8 +125,16 @@ _SPREAD = f"""
         s.start, lower(m.term), m.overall, if(m.start > s.start, m.term[1] <> lower(m.term[1]), NULL),
         [(o.start, o."end", lower(o.text)) FOR o IN m.opinions]
     FROM (
-        SELECT number, m, sentences[len([1 FOR opening IN openings IF opening <= m.start])] AS s
-        FROM (SELECT number, unnest(aspects) AS m, sentences, [s.start FOR s IN sentences] AS openings FROM block)
+        SELECT number, m, sentences[place - nth] AS s
+        FROM (
+            SELECT number, sentences, unnest(aspects) AS m, generate_subscripts(aspects, 1) AS nth,
+                unnest([place FOR start, place IN starts IF start % 2 = 1]) AS place
+            FROM (
+                -- Sentences (even) and mentions (odd) in one order, which tells how many sentences each follows
+                SELECT *, list_sort([2 * s.start FOR s IN sentences] || [2 * m.start + 1 FOR m IN aspects]) AS starts
+                FROM block
+            )
+        )
     );
 
     -- Numbered in the order of their vectors
@@ -144,15 +153,16 @@ _SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNO
 
 
 def load(tables: Tables, results: Results, threads: int) -> None:
-    tables.run(f"SET memory_limit = '{MEMORY}B'; {_TABLES}")
+    tables.run(_TABLES)
     try:
         for name in _parsed(tables, _blocks(results.lines()), threads):
             tables.run(f"ALTER TABLE {name} RENAME TO block; {_SPREAD} DROP TABLE block")
     except (duckdb.InvalidInputException, duckdb.IntegrityError, duckdb.DataError, UnicodeError) as error:
         deque(results.records(), 0)  # where it can, this names the file and the line
         raise AspectraError("A result lacks a field or has a wrong value: analyse the reviews again.") from error
-    texts = tables.one("SELECT count(*) FROM records")[0]
-    tables.run(f"SET memory_limit = '{max(MEMORY, MEMORY_FOR_A_TEXT * texts)}B'")
+    # A query holds 2,048 rows at a time, and a few copies of them, however long their texts are.
+    texts, longest = tables.one("SELECT count(*), coalesce(list_sum(max(length, 2048)), 0) FROM records")
+    tables.run(f"SET memory_limit = '{max(MEMORY, MEMORY_FOR_A_TEXT * texts) + 4 * longest}B'")
 
 
 def _parsed(tables: Tables, blocks: Iterable[list[str]], threads: int) -> Iterator[str]:
@@ -165,8 +175,10 @@ def _parsed(tables: Tables, blocks: Iterable[list[str]], threads: int) -> Iterat
 
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[str]] = deque()
-        count = 0
+        count = longest = 0
         for lines in blocks:
+            longest = max(longest, *map(len, lines))
+            tables.run(f"SET memory_limit = '{MEMORY + PARSING * longest}B'")
             pending.append(pool.submit(parse, count, lines))
             count += len(lines)
             if len(pending) > threads:

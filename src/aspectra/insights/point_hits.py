@@ -73,12 +73,12 @@ def _kinds_of_clauses(tables: Tables) -> np.ndarray:
 
 def _samples(tables: Tables, results: Results, clauses: int) -> dict[Kind, ClauseSample]:
     drawn = tables.rows(f"""
-        SELECT clause, kind, respondent, body[greatest(start, lead) + 1 : stop]
+        SELECT clause, kind, respondent, text, greatest(start, lead), stop
         FROM (SELECT kind, unnest(min_by(clause, luck, {SAMPLE_SIZE})) AS clause FROM candidates GROUP BY kind)
-        JOIN clauses USING (clause) JOIN texts USING (text) ORDER BY clause
+        JOIN clauses USING (clause) JOIN counted USING (text) ORDER BY clause
     """)
     numbers, kinds, respondents = (np.array([row[column] for row in drawn], np.int64) for column in range(3))
-    texts = [Readable(row[3]).text for row in drawn]
+    texts = [Readable(words).text for words in tables.excerpts([row[3:] for row in drawn])]
     vectors = np.empty((len(drawn), VECTOR_SIZE), np.int8)
     for block, block_vectors in vector_blocks(results, clauses):
         inside = slice(*np.searchsorted(numbers, [block.start, block.stop]))

@@ -39,15 +39,16 @@ class Hit(NamedTuple):
     start: int
     stop: int
     opening: int  # of its sentence
-    closing: int
+    closing: int | None  # None where the model gave no sentences
     marks: list[tuple[int, int]]
     flags: int
     source: str
     row: int
 
     def quote(self) -> Quote:
-        first = max(self.opening, min(self.start - LONGEST_QUOTE // 4, self.closing - LONGEST_QUOTE))
-        last = min(self.closing, first + LONGEST_QUOTE)
+        closing = len(self.body) if self.closing is None else self.closing
+        first = max(self.opening, min(self.start - LONGEST_QUOTE // 4, closing - LONGEST_QUOTE))
+        last = min(closing, first + LONGEST_QUOTE)
         sentiment = "negative" if self.flags & COMPLAINT else "positive" if self.flags & PRAISE else "neutral"
         opinions = [{"start": start, "end": stop} for start, stop in self.marks]
         marked = {"start": self.start, "end": min(self.stop, last), "sentiment": sentiment, "opinions": opinions}
@@ -57,7 +58,7 @@ class Hit(NamedTuple):
                 [Readable(words).text, *role]
                 for words, *role in marked_pieces(masked(self.body), [marked], first, last)
             ),
-            *([["…"]] if last < self.closing else []),
+            *([["…"]] if last < closing else []),
         ]
         return Quote("".join(piece[0] for piece in pieces), pieces, self.source, self.row, sentiment)
 
@@ -95,12 +96,13 @@ def best_of_each_review(tables: Tables, subjects: Sequence[int]) -> Iterator[tup
 def _located(tables: Tables, hits: str, key: str, **values: Any) -> Iterator[tuple[Any, Hit]]:
     """Each row of the query `hits` in its text, in the order of its `rank`, with its `key` columns."""
     tables.run(f"CREATE OR REPLACE TABLE chosen AS {hits}", **values)
-    rows = tables.stream(f"""
-        SELECT ({key}), body[shift + 1 : h.start + {REACH}], h.start - shift, h.stop - shift,
-            greatest(s.start, lead) - shift, greatest(coalesce(s.stop, len(body)), h.stop) - shift,
+    for block in tables.blocks(f"""
+        SELECT ({key}), h.text, shift, h.start - shift, h.stop - shift,
+            greatest(s.start, lead) - shift, if(s.stop NOTNULL, greatest(s.stop, h.stop) - shift, NULL),
             [(mark.start - shift, mark.stop - shift) FOR mark IN coalesce(marks, [])], h.flags, source, row
         FROM (SELECT *, greatest(0, start - {REACH}) AS shift FROM chosen) h JOIN texts USING (text)
         LEFT JOIN sentences s ON s.text = h.text AND h.start >= s.start AND h.start < s.stop
         ORDER BY rank
-    """)
-    return ((row[0], Hit(*row[1:])) for row in rows)
+    """):
+        bodies = tables.excerpts([(text, shift, shift + 2 * REACH) for _, text, shift, *_ in block])
+        yield from ((row[0], Hit(body, *row[3:])) for row, body in zip(block, bodies, strict=True))

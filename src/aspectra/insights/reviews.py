@@ -60,9 +60,7 @@ def choose_reviews(tables: Tables, sources: Sequence[Source], options: ReportOpt
 
 
 def _mark_placeholders(tables: Tables) -> None:
-    short = tables.stream(
-        f"SELECT text, body FROM records WHERE status <> 'empty' AND strlen(body) < {LONGEST_PLACEHOLDER}"
-    )
+    short = tables.stream(f"SELECT text, body FROM records WHERE status <> 'empty' AND length < {LONGEST_PLACEHOLDER}")
     tables.create("placeholders", "text INT", [(text,) for text, body in short if is_placeholder(body)])
     tables.run("UPDATE records SET status = 'placeholder' WHERE text IN (FROM placeholders); DROP TABLE placeholders")
 

@@ -11,6 +11,7 @@
 """
 
 import weakref
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -67,6 +68,21 @@ class Tables:
             cursor.execute(sql, values)
             while block := cursor.fetchmany(BLOCK):
                 yield block
+
+    def excerpts(self, spans: Sequence[tuple[int, int, int]]) -> list[str]:
+        """For each (text, start, stop). Cut in Python, as a query would copy a long text for each of its spans."""
+        wanted, found = defaultdict(list), [""] * len(spans)
+        for index, (text, start, stop) in enumerate(spans):
+            wanted[text].append((index, start, stop))
+        with self._connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT text, body FROM records WHERE text BETWEEN $1 AND $2 AND text IN (SELECT unnest($3::INT[]))",
+                [min(wanted, default=0), max(wanted, default=0), list(wanted)],
+            )
+            for text, body in iter(cursor.fetchone, None):
+                for index, start, stop in wanted[text]:
+                    found[index] = body[start:stop]
+        return found
 
     def stream(self, sql: str, **values: Any) -> Iterator[Row]:
         return (row for block in self.blocks(sql, **values) for row in block)

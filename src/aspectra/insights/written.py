@@ -62,14 +62,14 @@ def sentences(section: Section, unit: str) -> list[str]:
     if not section.reviews.analysed:
         return []
     return [
-        *_mood(section, unit),
+        *mood(section, unit),
         *_main(section, "problem", unit),
-        *_weight(section, unit),
-        *_changes(section, unit),
+        *weight(section, unit),
+        *changes(section, unit),
         *_main(section, "strength", unit),
         *_main(section, "request", unit),
         *_topics(section, unit),
-        *_differences(section),
+        *differences(section),
     ]
 
 
@@ -77,7 +77,7 @@ def beyond_the_lists(section: Section, unit: str) -> list[str]:
     """The sentences that a table of the points does not already say."""
     if not section.reviews.analysed:
         return []
-    return [*_mood(section, unit), *_weight(section, unit), *_changes(section, unit), *_differences(section)]
+    return [*mood(section, unit), *weight(section, unit), *changes(section, unit), *differences(section)]
 
 
 def remarks(point: Point) -> str:
@@ -94,7 +94,7 @@ def answered(section: Section) -> str:
     return f"{plural(section.reviews.analysed, 'answer')}{understood}."
 
 
-def _mood(section: Section, unit: str) -> Iterator[str]:
+def mood(section: Section, unit: str) -> Iterator[str]:
     complaining = percent(round(100 * section.complaining / section.reviews.analysed, 1))
     ratings, rating = section.ratings, ""
     if ratings and ratings.average is not None:
@@ -121,7 +121,7 @@ def _main(section: Section, kind: Kind, unit: str) -> Iterator[str]:
         yield f"The main {kind}{'s are' if points[1:] else ' is'} {_listed(points, unit)}."
 
 
-def _weight(section: Section, unit: str) -> Iterator[str]:
+def weight(section: Section, unit: str) -> Iterator[str]:
     """How much of the complaining the problems account for, and what they cost."""
     problems = [point for point in section.points if point.kind == "problem" and point.reviews]
     if problems:
@@ -151,13 +151,13 @@ def _rating(value: float, ratings: Ratings) -> str:
     return f"{100 * value:.0f}% thumbs up" if ratings.highest == 1 else f"{value:.1f}"
 
 
-def _changes(section: Section, unit: str) -> Iterator[str]:
+def changes(section: Section, unit: str) -> Iterator[str]:
     if section.trend is None:
         return
     overall, *themes = section.trend.complaints
     kinds = {point.id: point.kind for point in section.points}
     points = [point.trend for point in section.points if point.trend]
-    changes = [change for series in (overall, *points, *themes) for change in (series.since, series.change) if change]
+    tested = [change for series in (overall, *points, *themes) for change in (series.since, series.change) if change]
 
     def about(change: Change) -> str:
         if change.id in kinds:
@@ -171,7 +171,7 @@ def _changes(section: Section, unit: str) -> Iterator[str]:
     of_points = _clear(points)[: 2 * NAMED]
     said = [moved(c) for c in (*_clear([overall]), *of_points, *_clear(themes)[: max(1, NAMED - len(of_points))])]
     said = [sentence[0].upper() + sentence[1:] for sentence in said]
-    if section.groups and (mixed := next((change for change in changes if change.mix), None)):
+    if section.groups and (mixed := next((change for change in tested if change.mix), None)):
         said.append(
             f"The mix of {section.groups.column} changed: {about(mixed)} at {percent(mixed.after)} since "
             f"{mixed.since}, against {percent(mixed.before)} before, but like for like there is no clear change."
@@ -181,7 +181,7 @@ def _changes(section: Section, unit: str) -> Iterator[str]:
     for change, group in sorted(within, key=lambda found: _urgency(found[0]))[:NAMED]:
         said.append(f"In {group.name}, {moved(change)}")
     yield from said
-    verdicts = {change.verdict for change in changes}
+    verdicts = {change.verdict for change in tested}
     if not said and "no clear change" in verdicts:
         yield f"Nothing has changed beyond chance {f'since {overall.since.since}' if overall.since else 'over time'}."
     elif not said and "different models" not in verdicts:
@@ -196,7 +196,7 @@ def _urgency(change: Change) -> tuple[bool, bool, float]:
     return change.verdict != "worse", not change.new, change.p or 0
 
 
-def _differences(section: Section) -> Iterator[str]:
+def differences(section: Section) -> Iterator[str]:
     """The widest gaps: in problems first, and in themes only where no problem shows one."""
     if section.groups is None or len(section.groups.groups) < 2:
         return
@@ -243,7 +243,7 @@ def written_summary(figures: Figures) -> str:
             blocks += [f"## {_escaped(section.question)}", answered(section)]
             if section is not overview:
                 blocks.append(_items([sentence for kind in KINDS for sentence in _main(section, kind, unit)]))
-    if overview.groups:
+    if overview.groups and overview.groups.groups:
         lines = [f"{group.name}: {group_sentence(group, unit)}" for group in overview.groups.groups]
         blocks += [f"## By {_escaped(overview.groups.column)}", _items(lines)]
     blocks += ["## Notes", _items(figures.notes)] if figures.notes else []
