@@ -1,7 +1,5 @@
 """How time grows with the length of one text, and a report on 100,000 reviews."""
 
-import json
-import random
 import shutil
 import time
 from pathlib import Path
@@ -14,6 +12,7 @@ from playwright.sync_api import sync_playwright
 import aspectra
 from benchmarks.inputs import texts, write_texts
 from benchmarks.processes import run_command
+from benchmarks.saved_results import multiplied
 
 
 def one_long_text(reviews: list[str]) -> None:
@@ -26,18 +25,8 @@ def one_long_text(reviews: list[str]) -> None:
 
 
 def large_report(reviews: list[str], scratch: Path, rows: int = 100_000) -> None:
-    """Real results, repeated with a number appended so that none is a duplicate, under made-up dates and branches."""
     run_command("analyze", write_texts(scratch / "in.jsonl", reviews), "-o", scratch / "some.jsonl")
-    records, chance = (
-        [json.loads(line) for line in (scratch / "some.jsonl").read_bytes().splitlines()],
-        random.Random(0),
-    )
-    with (scratch / "all.jsonl").open("w") as file:
-        for row in range(rows):
-            record = records[row % len(records)]
-            day = f"{chance.randint(1, 28)}/{chance.randint(1, 12)}/2026"
-            fields = {"date": day, "rating": chance.randint(1, 5), "branch": f"Branch {chance.randint(1, 8)}"}
-            print(json.dumps(record | {"row": row + 1, "text": f"{record['text']} {row}", "fields": fields}), file=file)
+    multiplied(scratch / "some.jsonl", scratch / "all.jsonl", rows)
     seconds, megabytes = run_command(
         "report", scratch / "all.jsonl", "-o", page := scratch / "report.html", "--by", "branch"
     )
