@@ -1,69 +1,95 @@
-"""A summary as one HTML page."""
+"""A summary as one HTML page that needs no network.
+
+Every figure is written here, from `templates/`. The overview is plain HTML, so that it can be read where scripts
+do not run. The other views and the reviews are packed, and `script/` only shows and filters them.
+"""
 
 import base64
+import gzip
 import hashlib
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import jinja2
 
-from aspectra.highlight import SIGNS
-from aspectra.insights.figures import SKIP_REASONS
-from aspectra.insights.masking import masked
-from aspectra.insights.tables import REQUESTS, UNCOVERED
-from aspectra.text.markup import Readable, without_surrogates
+from aspectra.files.records import json_bytes
+from aspectra.insights import written
+from aspectra.insights.page import charts
+from aspectra.insights.page.filters import FEELINGS, filters_of
+from aspectra.insights.page.packed_reviews import packed_reviews
+from aspectra.insights.page.section_view import SectionView
+from aspectra.insights.tables import ALL_TEXTS, ANY_COMPLAINT, COVERED, REQUESTS, UNCOVERED
+from aspectra.results import KINDS
+from aspectra.text.markup import without_surrogates
 
 if TYPE_CHECKING:
     from aspectra.insights.summary import Summary
 
 FOLDER = Path(__file__).parent
-BROWSING_BYTES = 4_000_000
+STYLES = ("base", "overview", "charts", "list", "print")
+SCRIPTS = ("reviews", "search", "quotes", "csv", "list", "views")
+PAGE_BYTES = 9_800_000  # many mail servers stop at 10 MB
+LEAST_FOR_REVIEWS = 2_000_000
 
 
 def write_page(summary: "Summary", path: Path) -> None:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(FOLDER), autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters["n"] = "{:,}".format
-    environment.filters["signed"] = lambda value, digits=0: f"{round(value, digits) + 0:+.{digits}f}".replace("-", "−")
-    script = (FOLDER / "report.js").read_text(encoding="utf-8")
-    reviews = _browsed(summary) if summary.options.quotes else []
-    environment.globals |= {
-        "summary": summary.to_dict(),
-        "unit": summary.unit,
-        "browsable": bool(reviews),
-        "signs": SIGNS,
-        "skip_reasons": SKIP_REASONS,
-        "REQUESTS": REQUESTS,
-        "UNCOVERED": UNCOVERED,
-    }
-    page = environment.get_template("report.html").render(
-        reviews=reviews,
-        texts_analysed=summary.tables.one("SELECT count(*) FROM counted")[0],
-        style=(FOLDER / "report.css").read_text(encoding="utf-8"),
+    views = [SectionView(summary, section) for section in summary.every_section]
+    script = "\n".join((FOLDER / "script" / f"{name}.js").read_text(encoding="utf-8") for name in SCRIPTS)
+    page = _render(
+        "report.html",
+        summary=summary,
+        view=views[0],
+        questions=views[1:],
+        filters=filters_of(summary) if summary.options.quotes else None,
+        style="\n".join((FOLDER / "style" / f"{name}.css").read_text(encoding="utf-8") for name in STYLES),
         script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
+        views=_base64(gzip.compress(json_bytes(dict(_other_views(views))), 6, mtime=0)),
     )
-    path.write_text(without_surrogates(page), encoding="utf-8", newline="\n")
+    room = max(PAGE_BYTES - len(page.encode()), LEAST_FOR_REVIEWS) * 3 // 4  # base64 takes four bytes for three
+    reviews = _base64(packed_reviews(summary, room)) if summary.options.quotes else ""
+    before, _, after = page.rpartition("<!-- reviews -->")
+    path.write_text(before + reviews + after, encoding="utf-8", newline="\n")
 
 
-def _browsed(summary: "Summary") -> list[dict[str, Any]]:
-    groups = {group.id: group.name for group in summary.overview.groups.groups} if summary.overview.groups else {}
-    found = summary.tables.rows(f"""
-        WITH sample AS (
-            SELECT text FROM (SELECT text, luck, strlen(body) + 200 AS size FROM texts)
-            QUALIFY sum(size) OVER (ORDER BY luck) < {BROWSING_BYTES}
-        )
-        SELECT row, body[lead + 1:], section, day::TEXT, rating, grp, coalesce(tags, [])
-        FROM sample JOIN texts USING (text) JOIN reviews USING (review)
-        LEFT JOIN (
-            SELECT text, list(DISTINCT [subject, flags]) AS tags FROM hits SEMI JOIN sample USING (text) GROUP BY text
-        ) USING (text) ORDER BY text
-    """)
-    return [
-        {"row": row, "pieces": [[Readable(masked(body)).text]], "section": section, "date": day, "tags": tags}
-        | {"group": groups.get(group)}
-        | ({} if rating is None else {"rating": rating})
-        for row, body, section, day, rating, group, tags in found
-    ]
+def _other_views(views: list[SectionView]) -> Iterator[tuple[str, str]]:
+    """The HTML of each under "question/subject", as in its address."""
+    for view in views:
+        question = "" if view.section.id == ALL_TEXTS else view.section.id
+        if view is not views[0]:
+            yield f"{question}/", _render("question.html", view=view)
+        for point in view.section.points:
+            yield f"{question}/{point.id}", _render("point.html", view=view, point=point)
+        for theme in view.themes:
+            yield f"{question}/{theme.id}", _render("theme.html", view=view, theme=theme)
+
+
+def _render(template: str, **values: object) -> str:
+    return without_surrogates(_environment().get_template(template).render(values))
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(FOLDER / "templates"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters |= {"n": "{:,}".format, "percent": written.percent, "signed": _signed}
+    environment.globals |= {"written": written, "charts": charts, "KINDS": KINDS, "FEELINGS": FEELINGS}
+    environment.globals |= {"ANY_COMPLAINT": ANY_COMPLAINT, "COVERED": COVERED}
+    environment.globals |= {"REQUESTS": REQUESTS, "UNCOVERED": UNCOVERED}
+    return environment
+
+
+def _signed(value: float) -> str:
+    return f"{round(value):+}".replace("-", "−") if round(value) else "0"

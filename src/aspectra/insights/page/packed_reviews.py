@@ -1,0 +1,84 @@
+"""The reviews that a page holds, each with the hits that put it in a list: all of them, or a sample that fits."""
+
+import gzip
+import io
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+from aspectra.files.records import json_bytes
+from aspectra.insights.masking import masked
+from aspectra.insights.tables import Row
+from aspectra.text.markup import Readable
+
+if TYPE_CHECKING:
+    from aspectra.insights.summary import Summary
+
+MOST_UNPACKED = 24_000_000  # bytes; more would be slow to open on a phone
+BYTES_BESIDE_A_TEXT = 100
+TURNS = 50
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
+
+# Every list that a figure opens gets its first review into the sample before any gets its second.
+_TEXTS = f"""
+    WITH lots AS (SELECT respondent, min(luck) AS luck, sum(strlen(body) + {BYTES_BESIDE_A_TEXT}) AS size
+        FROM texts GROUP BY respondent
+    ), firsts AS (
+        SELECT min_by(respondent, luck, {TURNS}) AS chosen
+        FROM members JOIN reviews USING (review, respondent) JOIN lots USING (respondent)
+        GROUP BY section, subject, GROUPING SETS (flags, (flags, period), (flags, grp))
+    ), turns AS (
+        SELECT respondent, min(turn) AS turn FROM (
+            SELECT unnest(chosen) AS respondent, generate_subscripts(chosen, 1) AS turn FROM firsts
+            UNION ALL SELECT respondent, 0 FROM members WHERE subject IN $watched::INT[]
+        ) GROUP BY respondent
+    ), sample AS (
+        SELECT respondent, sum(size) OVER (ORDER BY turn NULLS LAST, luck, respondent) AS place
+        FROM lots LEFT JOIN turns USING (respondent) QUALIFY place <= {MOST_UNPACKED}
+    ), evidence AS (
+        SELECT text, flatten(list([subject, flags, round(50 * quality), start, stop]::INT[] ORDER BY subject, start))
+            AS hits
+        FROM hits SEMI JOIN sample USING (respondent) GROUP BY text
+    )
+    SELECT respondent, source, heading, body, lead, coalesce(hits, []),
+        text, section, row, day::TEXT, period, grp, round(rating, 2), language
+    FROM sample JOIN texts USING (respondent) JOIN reviews USING (review, respondent) LEFT JOIN evidence USING (text)
+    ORDER BY place, text
+"""
+
+
+def packed_reviews(summary: "Summary", room: int) -> bytes:
+    """Gzipped JSON of about `room` bytes at most. script/reviews.js names its parts."""
+    watched = [theme.id for theme in summary.overview.themes if theme.watched]
+    origins: dict[tuple[str, str], int] = {}
+    packed, held = io.BytesIO(), 0
+    with gzip.GzipFile(mode="wb", fileobj=packed, compresslevel=6, mtime=0) as stream:
+        stream.write(b'{"writers":[')
+        for _, texts in groupby(summary.tables.stream(_TEXTS, watched=watched), itemgetter(0)):
+            if packed.tell() > room:
+                break
+            stream.write((b"," if held else b"") + json_bytes(list(_texts(texts, origins))))
+            held += 1
+        rest = {"origins": list(origins), "total": summary.reviews.analysed, "unit": summary.unit}
+        stream.write(b"]," + json_bytes(rest).removeprefix(b"{"))
+    return packed.getvalue()
+
+
+def _texts(rows: Iterator[Row], origins: dict[tuple[str, str], int]) -> Iterator[list[Any]]:
+    for _, source, heading, body, lead, hits, *facts in rows:
+        origin = origins.setdefault((source, heading), len(origins))
+        yield [*facts, origin, *_as_shown(body, lead, hits)]
+
+
+def _as_shown(body: str, lead: int, hits: list[int]) -> tuple[str, list[int]]:
+    """The writer's own words, masked and without markup, and the hits with a browser's offsets into them."""
+    readable = Readable(masked(body[lead:]))
+    wide = [match.start() for match in _TWO_UNITS.finditer(readable.text)]
+    if lead or wide or readable.text != readable.original:
+        for at in range(3, len(hits), 5):
+            span = readable.from_original(hits[at] - lead, hits[at + 1] - lead)
+            hits[at : at + 2] = (offset + bisect_left(wide, offset) for offset in span)
+    return readable.text, hits

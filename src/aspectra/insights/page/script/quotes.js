@@ -1,0 +1,70 @@
+// One review in a list. Its text only ever reaches the page as text nodes.
+const SHORT = 240; // characters; a text this short is shown whole
+const REACH = 160; // on each side of the evidence
+const [COMPLAINT, PRAISE, REQUEST] = [1, 4, 8];
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+const tone = (flags) =>
+  flags & COMPLAINT ? "negative" : flags & REQUEST ? "request" : flags & PRAISE ? "positive" : "neutral";
+
+// The sentence around a hit, cut at a space where it is long.
+function excerpt({ text: { body }, start, stop }) {
+  if (body.length <= SHORT) return [0, body.length];
+  const before = body.slice(Math.max(0, start - REACH), start);
+  const after = body.slice(stop - 1, stop + REACH);
+  const opening = before.match(/^.*(?:[.!?]\s|\n)/s) ?? (start > REACH ? before.match(/^\S*\s/) : null);
+  const closing = after.match(/^.*?(?:[.!?]+(?=\s|$)|(?=\n))/s) ?? (stop + REACH < body.length ? after.match(/^.*(?=\s)/s) : null);
+  return [start - before.length + (opening?.[0].length ?? 0), Math.max(stop, stop - 1 + (closing?.[0] ?? after).length)];
+}
+
+// Evidence and searched words may overlap, so the text is cut at the ends of both.
+function marked(text, [from, to], hits, found) {
+  const [evidence, words] = [hits, found].map((spans) => spans.filter((span) => span.text === text));
+  const ends = [...evidence, ...words].flatMap(({ start, stop }) => [start, stop]).filter((at) => at > from && at < to);
+  const cuts = [...new Set([from, ...ends, to])].sort((one, other) => one - other);
+  const pieces = cuts.slice(1).map((stop, index) => {
+    const covers = (span) => span.start <= cuts[index] && span.stop >= stop;
+    const piece = text.body.slice(cuts[index], stop);
+    const hit = evidence.find(covers);
+    if (words.some(covers)) return element("mark", { className: "found" }, piece);
+    return hit ? element("mark", { className: tone(hit.flags) }, piece) : piece;
+  });
+  return [from > 0 ? "… " : "", ...pieces, text.body.slice(to).trim() ? " …" : ""];
+}
+
+function item({ all, texts, hits }, patterns, { facts, severalHeadings }) {
+  const found = texts.flatMap((text) => searchHits(text, patterns));
+  const paragraph = (text, range) => {
+    const heading = severalHeadings ? element("small", {}, text.heading) : "";
+    return element("p", { dir: "auto" }, heading, ...marked(text, range, hits, found));
+  };
+  // The evidence comes first, then each searched word that it does not already show.
+  const leading = [hits[0], ...patterns.map((pattern) => texts.flatMap((text) => searchHits(text, [pattern]))[0])];
+  const openings = texts.slice(0, 3).map((text) => ({ text, start: 0, stop: Math.min(REACH, text.body.length) }));
+  const shown = [];
+  for (const hit of leading.some(Boolean) ? leading.filter(Boolean) : openings) {
+    const within = ({ text, range }) => text === hit.text && range[0] <= hit.start && hit.stop <= range[1];
+    if (!shown.some(within)) shown.push({ text: hit.text, range: excerpt(hit) });
+  }
+  const brief = () => shown.map(({ text, range }) => paragraph(text, range));
+  const whole = () => all.map((text) => paragraph(text, [0, text.body.length]));
+  const quote = element("blockquote", {}, ...brief());
+  const footer = element("p", { className: "aside" }, facts(shown[0].text));
+  const isWhole = (text) => shown.some((part) => part.text === text && part.range[1] - part.range[0] >= text.body.trimEnd().length);
+  if (!all.every(isWhole)) {
+    const unfold = element("button", { type: "button", className: "link" }, "Whole review");
+    unfold.setAttribute("aria-expanded", false);
+    unfold.onclick = () => {
+      const open = unfold.getAttribute("aria-expanded") === "false";
+      unfold.setAttribute("aria-expanded", open);
+      quote.replaceChildren(...(open ? whole() : brief()));
+    };
+    footer.append(" ", unfold);
+  }
+  return element("li", {}, quote, footer);
+}
