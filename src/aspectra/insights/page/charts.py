@@ -38,7 +38,9 @@ class Scatter(NamedTuple):
 
 
 def share_bars(trend: Trend, counts: Sequence[int]) -> list[Bar]:
-    return bars(trend, [share(count, size) if size else None for count, size in zip(counts, trend.reviews, strict=True)])
+    return bars(
+        trend, [share(count, size) if size else None for count, size in zip(counts, trend.reviews, strict=True)]
+    )
 
 
 def bars(trend: Trend, values: Sequence[float | None], top: float | None = None) -> list[Bar]:
@@ -54,8 +56,8 @@ def bars(trend: Trend, values: Sequence[float | None], top: float | None = None)
 
 def _period_name(period: str) -> tuple[str, str]:
     match period.replace(" ", "-").split("-"):
-        case [_, month, day]:
-            return str(int(day)), calendar.month_abbr[int(month)]
+        case [year, month, day]:
+            return f"{int(day)} {calendar.month_abbr[int(month)]}", year
         case [year, part]:
             return calendar.month_abbr[int(part)] if part.isdigit() else part, year
     return period, ""

@@ -73,13 +73,16 @@ class List {
       };
       return element("button", { type: "button", className, onclick }, words);
     };
-    const chips = Object.keys(this.filters).map((name) => {
+    // What the list is about is the view itself, and stays when the filters are cleared.
+    const { about, ...narrowing } = this.filters;
+    const subject = about ? element("span", {}, `About “${this.form.elements.about.selectedOptions[0].text}”`) : "";
+    const chips = Object.keys(narrowing).map((name) => {
       const { [name]: value, ...rest } = this.filters;
       const control = this.form.elements[name];
       const words = `${control.labels[0].firstChild.textContent}: ${control.selectedOptions?.[0].text ?? value}`;
       return Object.assign(chip(words, "chip", rest), { ariaLabel: `Remove ${words}` });
     });
-    byId("chips").replaceChildren(...chips, chips.length ? chip("Clear all", "link", {}) : "");
+    byId("chips").replaceChildren(subject, ...chips, chips.length ? chip("Clear filters", "link", about ? { about } : {}) : "");
   }
 
   // Returns the first review that it adds.

@@ -34,7 +34,9 @@ function marked(text, [from, to], hits, found) {
     if (words.some(covers)) return element("mark", { className: "found" }, piece);
     return hit ? element("mark", { className: tone(hit.flags) }, piece) : piece;
   });
-  return [from > 0 ? "… " : "", ...pieces, text.body.slice(to).trim() ? " …" : ""];
+  const opens = /(^|[.!?]\s|\n)$/.test(text.body.slice(Math.max(0, from - 2), from));
+  const closes = /^[.!?]|^.?$|\n/su.test(text.body.slice(to - 1, to + 1));
+  return [opens ? "" : "… ", ...pieces, closes ? "" : " …"];
 }
 
 function item({ all, texts, hits }, patterns, { facts, severalHeadings }) {

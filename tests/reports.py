@@ -1,0 +1,38 @@
+"""Made-up results with something planted for each part of a report. The texts are model-written."""
+
+import random
+
+from benchmarks.made_results import record, saying
+
+PROBLEMS = ["The shower leaked", "The lift was broken", "The wifi kept dropping", "The pillows were lumpy"]
+RISING, COSTLY = "The heating rattled all night", "The sheets were stained"
+BRANCHES = ["London", "london", "London.", "Leeds", "Leeds", "York"]
+
+
+def stay(dice, month, branch):
+    """The results for one text, and its rating."""
+    said = [problem for rank, problem in enumerate(PROBLEMS) if dice.random() < 0.3 / (rank + 1)]
+    said += [RISING] * (dice.random() < (0.5 if month > 9 else 0.02))
+    said += [COSTLY] * (dice.random() < (0.4 if branch == "York" else 0.02))
+    if said:
+        return saying(*said), 1 if COSTLY in said else dice.randint(2, 4)
+    other = [
+        saying("The breakfast was generous", "The staff were kind", kind="strength"),
+        saying("Add kettles to the rooms", kind="request"),
+        record(("shower", "positive"), ("lift", "neutral"), text="A strong shower, next to the lift."),
+        record(("shower", "positive"), ("showers", "negative"), text="A fine shower, but the pool's showers are cold."),
+    ]
+    return dice.choice(other), dice.randint(4, 5)
+
+
+def stays(count, columns=("text",), people=None):
+    """A record for each column of each row. With `people`, the same ones come back on other days."""
+    dice = random.Random(0)
+    for row in range(1, count + 1):
+        month, branch = row % 12 + 1, dice.choice(BRANCHES)
+        written = [stay(dice, month, branch) for _ in columns]
+        fields = {"date": f"2026-{month:02}-{dice.randint(1, 28):02}", "branch": branch, "rating": written[0][1]}
+        fields["user"] = f"u{dice.randrange(people) if people else row}"
+        language = dice.choice(["en", "en", "es"])
+        for column, (made, _) in zip(columns, written, strict=True):
+            yield made | {"row": row, "column": column, "fields": fields, "language": language}
