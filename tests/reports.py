@@ -35,4 +35,5 @@ def stays(count, columns=("text",), people=None):
         fields["user"] = f"u{dice.randrange(people) if people else row}"
         language = dice.choice(["en", "en", "es"])
         for column, (made, _) in zip(columns, written, strict=True):
+            made["text"] += f" Room {row}."  # or long ones would be taken for copies
             yield made | {"row": row, "column": column, "fields": fields, "language": language}

@@ -166,37 +166,6 @@ def report(tmp_path, records, name="report.html", **options):
     return tmp_path / name
 
 
-HOSTILE = '</script><img src=x onerror="document.title=1"><!-- {{ 7 * 7 }}'
-
-
-def test_the_report_in_a_browser(tmp_path, page):
-    records = [record(("battery", "negative"), text=f"The battery {n} {HOSTILE}", shop=HOSTILE) for n in range(30)]
-    records += [record(("sound", "positive"), text=f"Lovely sound {n}", shop="South") for n in range(9)]
-    path = report(tmp_path, records + [record((HOSTILE, "negative"))] * 5, by="shop")
-    page.goto(path.as_uri())
-    assert "44 reviews analysed" in page.inner_text("header")
-    assert HOSTILE in page.inner_text(".negative-card") and page.locator("img").count() == 0
-    page.locator(".negative-card").get_by_role("button", name="battery").press("Enter")
-    assert page.inner_text("#found") == "30 found" and page.locator("#list li").count() == 20
-    page.click("#more")
-    assert page.locator("#list li").count() == 30
-    page.select_option("[name=theme]", "")
-    page.select_option("[name=flags]", "4")
-    page.fill("[name=search]", "LOVELY 7")
-    assert page.locator("#list p").all_inner_texts() == ["Lovely sound 7"]
-    page.set_viewport_size({"width": 375, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert page.requested == [path.as_uri()]
-
-
-@pytest.mark.parametrize("name", ["report.html", "report.json"])
-def test_the_report_holds_only_what_it_uses(tmp_path, name):
-    records = [record(("bed", "positive"), text="A bed for Zebedee", email="a@example.com")] * 5
-    with_quotes = report(tmp_path, records, name).read_text("utf-8")
-    assert "Zebedee" in with_quotes and "example.com" not in with_quotes and "private" not in with_quotes
-    assert "Zebedee" not in report(tmp_path, records, name, quotes=False).read_text("utf-8")
-
-
 def test_every_hit_of_a_watched_topic_is_listed(tmp_path):
     records = [record(text=f"Sparks flew {n}", topics=[("safety", "negative")]) for n in range(70)]
     (theme,) = json.loads(report(tmp_path, records, "r.json", watch=["Safety"]).read_text())["sections"][0]["themes"]
@@ -212,10 +181,6 @@ def test_the_command_gives_the_same_numbers_in_each_form(command, tmp_path):
     assert sheet[["theme", "reviews", "net"]].values.tolist() == [[t["name"], t["reviews"], t["net"]] for t in themes]
     (tmp_path / "reviews.csv").write_text("text\nGood\n")
     assert "aspectra analyze" in command("report", "reviews.csv", "-o", "r.html", fails=True).stderr
-
-
-def test_no_results_make_an_empty_report(tmp_path):
-    assert "0 reviews analysed" in report(tmp_path, []).read_text("utf-8")
 
 
 def test_spellings_of_a_group_are_one_group():

@@ -23,7 +23,7 @@ LAYERS = [
 def test_the_wheel_holds_the_model_and_is_small(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     sizes = {member.filename: member.file_size for member in zipfile.ZipFile(wheel).infolist()}
-    needed = ["models/reviews-en/model.onnx", "insights/page/script/list.js", "server/page.html", "topic_lists/apps.txt"]
+    needed = ["models/reviews-en/model.onnx", "insights/page/script/csv.js", "server/page.html", "topic_lists/apps.txt"]
     assert {f"aspectra/{name}" for name in needed} <= sizes.keys()
     assert sum(sizes.values()) <= 35e6
 

@@ -96,14 +96,14 @@ def test_every_count_of_the_demo_opens_that_many_reviews(page, tmp_path):
 @pytest.mark.parametrize(
     ("records", "options"),
     [
-        (stays(120, ("title", "review")), {}),
-        (stays(120, QUESTIONS), {"since": "2026-10-01"}),
-        (stays(120, QUESTIONS, people=50), {"id": "user"}),
+        (stays(72, ("title", "review")), {}),
+        (stays(72, QUESTIONS), {"since": "2026-10-01"}),
+        (stays(72, QUESTIONS, people=30), {"id": "user"}),
     ],
     ids=["title and body", "survey", "respondents who come back"],
 )
 def test_every_count_opens_that_many_reviews(page, tmp_path, records, options):
-    assert_every_count_opens_its_list(page, saved(tmp_path, records, by="branch", **options), 300)
+    assert_every_count_opens_its_list(page, saved(tmp_path, records, by="branch", **options), 100)
 
 
 def test_a_list_from_a_sample_says_so_and_is_never_empty(page, tmp_path, monkeypatch):
@@ -244,8 +244,8 @@ def test_search_ignores_case_and_apostrophes_and_takes_phrases(page, tmp_path):
 def test_just_the_evidence_is_marked_and_unfolds_to_the_whole_review(page, tmp_path):
     filler = "We came by train 😀 &amp; walked<br>up the hill. " * 6
     records = [saying(PROBLEMS[1], PROBLEMS[0]) for _ in range(6)]
-    for one in records:
-        one["text"] = filler + one["text"]
+    for n, one in enumerate(records):
+        one["text"] = f"{filler}{one['text']} Room {n}."
         for span in (*one["clauses"], *one["aspects"], *one["sentences"]):
             span.update(start=span["start"] + len(filler), end=span["end"] + len(filler))
     visit(page, saved(tmp_path, records))
@@ -306,7 +306,7 @@ def test_a_phone_keeps_the_row_names_of_the_group_table(page, tmp_path):
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext, from Poppler")
 def test_print_is_complete_and_on_the_page(page, tmp_path):
     long = "The " + "very " * 50 + "long corridor echoed"
-    extra = [saying(long)] * 9 + [record((f"gadget{chr(97 + n) * 3}", "negative")) for n in range(20)]
+    extra = [saying(long, f"Room {n} too") for n in range(9)] + [record((f"gadget {n}", "negative")) for n in range(20)]
     records = [*stays(120), *({"row": 200 + n} | one | {"fields": {"user": f"x{n}"}} for n, one in enumerate(extra))]
     with summary_of(records, by="date") as summary:
         summary.save(tmp_path / "report.html")

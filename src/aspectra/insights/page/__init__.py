@@ -18,7 +18,7 @@ from aspectra.files.records import json_bytes
 from aspectra.insights import written
 from aspectra.insights.page import charts
 from aspectra.insights.page.filters import FEELINGS, filters_of
-from aspectra.insights.page.packed_reviews import packed_reviews
+from aspectra.insights.page.packed_reviews import pack_reviews
 from aspectra.insights.page.section_view import SectionView
 from aspectra.insights.tables import ALL_TEXTS, ANY_COMPLAINT, COVERED, REQUESTS, UNCOVERED
 from aspectra.results import KINDS
@@ -49,7 +49,7 @@ def write_page(summary: "Summary", path: Path) -> None:
         views=_base64(gzip.compress(json_bytes(dict(_other_views(views))), 6, mtime=0)),
     )
     room = max(PAGE_BYTES - len(page.encode()), LEAST_FOR_REVIEWS) * 3 // 4  # base64 takes four bytes for three
-    reviews = _base64(packed_reviews(summary, room)) if summary.options.quotes else ""
+    reviews = _base64(pack_reviews(summary, room)) if summary.options.quotes else ""
     before, _, after = page.rpartition("<!-- reviews -->")
     path.write_text(before + reviews + after, encoding="utf-8", newline="\n")
 

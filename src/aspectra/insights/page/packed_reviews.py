@@ -37,7 +37,7 @@ _TEXTS = f"""
         ) GROUP BY respondent
     ), sample AS (
         SELECT respondent, sum(size) OVER (ORDER BY turn NULLS LAST, luck, respondent) AS place
-        FROM lots LEFT JOIN turns USING (respondent) QUALIFY place <= {MOST_UNPACKED}
+        FROM lots LEFT JOIN turns USING (respondent) QUALIFY place <= $most
     ), evidence AS (
         SELECT text, flatten(list([subject, flags, round(50 * quality), start, stop]::INT[] ORDER BY subject, start))
             AS hits
@@ -50,14 +50,14 @@ _TEXTS = f"""
 """
 
 
-def packed_reviews(summary: "Summary", room: int) -> bytes:
+def pack_reviews(summary: "Summary", room: int) -> bytes:
     """Gzipped JSON of about `room` bytes at most. script/reviews.js names its parts."""
     watched = [theme.id for theme in summary.overview.themes if theme.watched]
     origins: dict[tuple[str, str], int] = {}
     packed, held = io.BytesIO(), 0
     with gzip.GzipFile(mode="wb", fileobj=packed, compresslevel=6, mtime=0) as stream:
         stream.write(b'{"writers":[')
-        for _, texts in groupby(summary.tables.stream(_TEXTS, watched=watched), itemgetter(0)):
+        for _, texts in groupby(summary.tables.stream(_TEXTS, watched=watched, most=MOST_UNPACKED), itemgetter(0)):
             if packed.tell() > room:
                 break
             stream.write((b"," if held else b"") + json_bytes(list(_texts(texts, origins))))

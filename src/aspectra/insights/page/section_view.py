@@ -76,6 +76,10 @@ class SectionView:
             found += [(written.clear_change(one), group) for one in (group.trend.complaints if group.trend else ())]
         return [(change, group) for change, group in found if change]
 
+    def change_words(self, change: Change) -> str:
+        subject = self.subjects.get(change.id)
+        return written.change_words(change, subject.kind if isinstance(subject, Point) else "problem")
+
     def rating(self, value: float) -> str:
         return f"{100 * value:.0f}%" if self.thumbs else f"{value:.1f}"
 
