@@ -1,6 +1,10 @@
 """Made-up results with something planted for each part of a report. The texts are model-written."""
 
+import base64
+import gzip
 import random
+import re
+import zipfile
 
 from benchmarks.made_results import record, saying
 
@@ -37,3 +41,12 @@ def stays(count, columns=("text",), people=None):
         for column, (made, _) in zip(columns, written, strict=True):
             made["text"] += f" Room {row}."  # or long ones would be taken for copies
             yield made | {"row": row, "column": column, "fields": fields, "language": language}
+
+
+def contents(path):
+    """All the text that a report holds, packed or not."""
+    if path.suffix == ".xlsx":
+        with zipfile.ZipFile(path) as workbook:
+            return "".join(workbook.read(name).decode() for name in workbook.namelist())
+    parts = re.split(r'<script type="application/gzip"[^>]*>(.*?)</script>', path.read_text("utf-8"))
+    return "".join([*parts[::2], *(gzip.decompress(base64.b64decode(part)).decode() for part in parts[1::2])])

@@ -1,9 +1,6 @@
 """The HTML report in a real browser."""
 
-import base64
 import csv
-import gzip
-import re
 import shutil
 import subprocess
 from itertools import pairwise
@@ -11,7 +8,7 @@ from itertools import pairwise
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from conftest import ROOT
-from reports import COSTLY, PROBLEMS, RISING, stays
+from reports import COSTLY, PROBLEMS, RISING, contents, stays
 
 import aspectra
 from aspectra.insights.page import packed_reviews
@@ -62,12 +59,6 @@ def visit(page, path, address="", size=LAPTOP):
     page.set_viewport_size(size)
     page.goto(path.as_uri() + address)
     page.wait_for_selector("body[data-ready]")
-
-
-def unpacked(path):
-    """All that a page holds, packed or not."""
-    parts = re.split(r'<script type="application/gzip"[^>]*>(.*?)</script>', path.read_text("utf-8"))
-    return "".join([*parts[::2], *(gzip.decompress(base64.b64decode(part)).decode() for part in parts[1::2])])
 
 
 def found(page):
@@ -275,7 +266,7 @@ def test_users_text_stays_text_in_every_view(page, tmp_path):
     path = saved(tmp_path, records, by="shop", title=HOSTILE)
     assert_every_count_opens_its_list(page, path, 5)
     assert page.title().endswith(HOSTILE) and "{{ 7 * 7 }}" in page.inner_text("#items")
-    assert "<img" not in unpacked(path).split('{"writers"')[0] and page.locator("img").count() == 0
+    assert "<img" not in contents(path).split('{"writers"')[0] and page.locator("img").count() == 0
 
 
 def test_no_results_make_an_empty_page(page, tmp_path):

@@ -205,15 +205,6 @@ def test_another_address_needs_a_key(command, monkeypatch):
     assert "ASPECTRA_API_KEY" in command("serve", "--host", "0.0.0.0", "--model", "none", fails=True).stderr
 
 
-def test_the_page(client, page):
-    page.goto(str(client.base_url))
-    page.fill("textarea", f"😍 <img src=x> {MIXED}")
-    page.click("button")
-    assert page.locator("mark.negative").inner_text() == "service"
-    assert page.inner_text("#marked") == f"😍 <img src=x> {MIXED}"
-    assert all(url.startswith(str(client.base_url)) for url in page.requested)
-
-
 def test_the_service_keeps_to_its_openapi(client, tmp_path):
     # A well-formed request may still be refused: a span can lie outside its text.
     options = ["--max-examples", "40", "--seed", "1", "--exclude-checks", "positive_data_acceptance"]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from aspectra.analyzer import Analyzer, load
 from aspectra.files.mentions import MENTION, mention_rows
-from aspectra.insights.workbook import theme_rows
+from aspectra.insights.workbook.flat_tables import theme_rows
 from aspectra.pipeline.api import summarize
 from aspectra.query import Aspects, Topics
 

@@ -4,7 +4,8 @@ import csv
 import glob
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 _NUMBER = re.compile(r"-\d+([.,]\d+)?")
 
 Rows = Iterable[Sequence[Any]]
+Sheets = Mapping[str, tuple[Sequence[str], Rows]]  # title -> (header, rows)
 
 
 def guarded(cell: str) -> str:
@@ -49,20 +51,31 @@ def write_csv(path: Path, header: Sequence[str], rows: Rows, separator: str = ",
             writer.writerows([guarded(v) if isinstance(v, str) else v for v in map(flat_value, row)] for row in rows_)
 
 
-def write_xlsx(path: Path, sheets: Mapping[str, tuple[Sequence[str], Rows]]) -> None:
-    """Rows past Excel's limit go on in a further sheet, and a cell past its limit in further columns."""
+def write_xlsx(path: Path, sheets: Sheets) -> None:
+    with new_workbook(path, streamed=True) as workbook:
+        write_sheets(workbook, sheets)
+
+
+@contextmanager
+def new_workbook(path: Path, streamed: bool) -> Iterator[Any]:
+    """A streamed one takes its rows in order, and keeps only the last in memory."""
     import xlsxwriter
 
     with scratch_folder(path.parent) as folder:
         # Not a `with` block, whose end would pack the whole workbook even after an interruption.
-        workbook = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        bold = workbook.add_format({"bold": True})
-        for title, (header, rows) in sheets.items():
-            _write_sheets(workbook, title, list(header), rows, bold)
+        workbook = xlsxwriter.Workbook(path, {"constant_memory": streamed, "tmpdir": folder, "use_zip64": True})
+        yield workbook
         try:
             workbook.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError, such as a full disk
+
+
+def write_sheets(workbook: Any, sheets: Sheets) -> None:
+    """Rows past Excel's limit go on in a further sheet, and a cell past its limit in further columns."""
+    bold = workbook.add_format({"bold": True})
+    for title, (header, rows) in sheets.items():
+        _write_table(workbook, title, list(header), rows, bold)
 
 
 def longest_cells(rows: Rows) -> dict[int, int]:
@@ -75,7 +88,7 @@ def longest_cells(rows: Rows) -> dict[int, int]:
     return needed
 
 
-def _write_sheets(workbook: Any, title: str, header: list[str], rows: Rows, bold: Any) -> None:
+def _write_table(workbook: Any, title: str, header: list[str], rows: Rows, bold: Any) -> None:
     """`rows` is gone through twice."""
     extra = [(index, part) for index, parts in longest_cells(rows).items() for part in range(1, parts)]
     names = header + [header[index] + CONTINUED.format(part) for index, part in extra]
@@ -86,8 +99,8 @@ def _write_sheets(workbook: Any, title: str, header: list[str], rows: Rows, bold
         sheet = workbook.add_worksheet(title if number == 1 else f"{title} {number}")
         sheet.freeze_panes(1, 0)
         for column, name in enumerate(names):
-            sheet.set_column(column, column, 60 if name == "text" else max(12, min(len(name) + 2, 40)))
-            _write_cell(sheet, 0, column, flat_value(name), bold)
+            sheet.set_column(column, column, 60 if name in ("text", "point") else max(12, min(len(name) + 2, 40)))
+            write_cell(sheet, 0, column, flat_value(name), bold)
         return sheet
 
     sheet = new_sheet(1)
@@ -98,14 +111,14 @@ def _write_sheets(workbook: Any, title: str, header: list[str], rows: Rows, bold
         values = list(map(flat_value, row))
         values += [values[i][part * EXCEL_CELL :] if isinstance(values[i], str) else None for i, part in extra]
         for column, value in enumerate(values):
-            _write_cell(sheet, line + 1, column, value[:EXCEL_CELL] if isinstance(value, str) else value)
+            write_cell(sheet, line + 1, column, value[:EXCEL_CELL] if isinstance(value, str) else value)
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
+def write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
     if value is None or value == "":
         return
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < EXCEL_DIGITS):
-        sheet.write(row, column, value)
+        sheet.write(row, column, value, style)
     elif str(value).startswith("<r>") and value.endswith("</r>"):  # XlsxWriter would take it for its own markup
         sheet.write_rich_string(row, column, value[:1], value[1:2], value[2:])
     else:
