@@ -18,6 +18,7 @@ def every_form(folder, records, **options):
 def test_addresses_and_numbers_are_masked_and_other_columns_left_out(tmp_path):
     said = ["Mail zebedee@example.com bounced", "Card 4111 1111 1111 1111 was refused", "Call 07700 900123 failed"]
     records = [saying(text, shop="ann@example.com", phone="hidden-column") for text in said for _ in range(6)]
+    records += [record(("zebedee", "negative"), text="Ask zebedee@example.com why")] * 6
     reports = every_form(tmp_path, records, by="shop")
     assert "was refused" in reports["html"] and "was refused" in reports["xlsx"]
     for form, text in reports.items():

@@ -78,7 +78,7 @@ def _samples(tables: Tables, results: Results, clauses: int) -> dict[Kind, Claus
         JOIN clauses USING (clause) JOIN counted USING (text) ORDER BY clause
     """)
     numbers, kinds, respondents = (np.array([row[column] for row in drawn], np.int64) for column in range(3))
-    texts = [Readable(words).text for words in tables.excerpts([row[3:] for row in drawn])]
+    texts = [Readable(masked(words)).text for words in tables.excerpts([row[3:] for row in drawn])]
     vectors = np.empty((len(drawn), VECTOR_SIZE), np.int8)
     for block, block_vectors in vector_blocks(results, clauses):
         inside = slice(*np.searchsorted(numbers, [block.start, block.stop]))

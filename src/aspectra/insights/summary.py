@@ -17,6 +17,7 @@ from aspectra.insights.loading import Results, load
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.placing import place_reviews
 from aspectra.insights.point_hits import assign_points
+from aspectra.insights.private_terms import drop_private_terms
 from aspectra.insights.questions import Question, find_questions
 from aspectra.insights.quotes import best_quotes, every_quote
 from aspectra.insights.ratings import check_direction
@@ -139,6 +140,7 @@ def _figures(tables: Tables, results: Results, options: ReportOptions) -> tuple[
 
 def _findings(tables: Tables, results: Results, options: ReportOptions, notes: list[str]) -> Findings:
     rules = read_rules(options.themes)
+    drop_private_terms(tables)
     topics = answer_topics(tables, results, options)
     themes = find_themes(tables, results.analyzer, topics, rules, options)
     points = assign_points(tables, results, themes.count, rules, options)
