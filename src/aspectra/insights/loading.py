@@ -177,8 +177,9 @@ def _parsed(tables: Tables, blocks: Iterable[list[str]], threads: int) -> Iterat
         pending: deque[Future[str]] = deque()
         count = longest = 0
         for lines in blocks:
-            longest = max(longest, *map(len, lines))
-            tables.run(f"SET memory_limit = '{MEMORY + PARSING * longest}B'")
+            if max(map(len, lines)) > longest:
+                longest = max(map(len, lines))
+                tables.run(f"SET memory_limit = '{MEMORY + PARSING * longest}B'")
             pending.append(pool.submit(parse, count, lines))
             count += len(lines)
             if len(pending) > threads:
