@@ -39,7 +39,7 @@ def check_direction(tables: Tables, columns: Columns) -> None:
             FROM {found} JOIN counted USING (text) GROUP BY review
         ) USING (review)
     """)
-    if reviews >= 2 * FEWEST and correlation < -0.1 and correlation * math.sqrt(reviews) < -2.6:
+    if reviews >= 2 * FEWEST and (correlation or 0) + Z95 / math.sqrt(reviews) < -0.1:
         worst, best = columns.scale
         raise AspectraError(
             f"Ratings in {columns.rating!r} run against the text: {best:g} reads worse than {worst:g}. "
