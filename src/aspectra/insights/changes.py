@@ -46,7 +46,8 @@ def _likeliest(hits: Array, sizes: Array, start: int) -> Split:
     observed = hits_from.sum(0)
     strength = evidence(observed, mean, variance, all_hits.sum(), size.sum(), after)
     cut = int(np.where(possible, np.where(variance > 0, strength, 0), -1).argmax())
-    p = exact_test(int(observed[cut]), all_hits[:, 0], size[:, 0], sizes_from[:, cut])
+    # Neighbouring cuts are nearly the same test, so counting each is cautious enough to leave room for mid-p.
+    p = exact_test(int(observed[cut]), all_hits[:, 0], size[:, 0], sizes_from[:, cut], own_part=0.5)
     return Split(start, start + cut, min(1.0, p * int(possible.sum())), bool(observed[cut] > mean[cut]))
 
 

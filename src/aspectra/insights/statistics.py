@@ -50,10 +50,10 @@ def evidence(observed: Array, mean: Array, variance: Array, hits: float, size: f
     return np.maximum(scaled, 0)
 
 
-def exact_test(observed: int, hits: Array, size: Array, side: Array) -> float:
+def exact_test(observed: int, hits: Array, size: Array, side: Array, own_part: float = 1) -> float:
     """The two-sided chance of so unusual a number of hits on one side, if each stratum has one rate on both sides.
 
-    With one stratum this is Fisher's exact test.
+    With one stratum this is Fisher's exact test. With half as `own_part` of the observed number's chance, it is mid-p.
     """
     mean, variance = map(float, expectation(hits, size, side))
     if abs(observed - mean) <= CLEARLY_CHANCE * math.sqrt(variance) or not variance:
@@ -64,7 +64,8 @@ def exact_test(observed: int, hits: Array, size: Array, side: Array) -> float:
         lowest, chance = lowest + first, np.convolve(chance, chances)
     if not 0 <= observed - lowest < len(chance):
         return LEAST_CHANCE
-    return min(1.0, max(LEAST_CHANCE, float(chance[chance <= chance[observed - lowest] * (1 + 1e-7)].sum())))
+    own = chance[observed - lowest]
+    return min(1.0, max(LEAST_CHANCE, float(chance[chance <= own * (1 + 1e-7)].sum() - (1 - own_part) * own)))
 
 
 def _hypergeometric(hits: int, size: int, side: int) -> tuple[int, Array]:
