@@ -10,7 +10,7 @@ from aspectra.insights.statistics import share
 
 FEW_REVIEWS = 10  # in a period, whose bar is then drawn pale and does not set the scale
 MOST_TICKS = 5
-LABEL_ROOM = 9  # between the numbers of two dots
+LABEL_ROOM = 9  # between a dot's number and any dot or other number
 
 
 class Bar(NamedTuple):
@@ -72,7 +72,7 @@ def scatter(points: Sequence[Point]) -> Scatter | None:
     spots = [(_place(point.share, across), _place(loss, up)) for point, loss in rated]
     dots: list[Dot] = []
     for (point, _), spot in zip(rated, spots, strict=True):
-        dots.append(Dot(point, *spot, *_free_spot(spot, [(dot.label_x, dot.label_y) for dot in dots])))
+        dots.append(Dot(point, *spot, *_free_spot(spot, spots + [(dot.label_x, dot.label_y) for dot in dots])))
     return Scatter(dots, {tick: _place(tick, across) for tick in across}, {tick: _place(tick, up) for tick in up})
 
 
@@ -89,7 +89,7 @@ def _place(value: float, ticks: Sequence[float]) -> float:
 
 
 def _free_spot(spot: tuple[float, float], taken: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    """The nearest place within the chart where a number covers no other."""
-    grid = [(x, y) for x in range(0, 101, 2) for y in range(0, 101, 2)]
-    nearest = sorted([spot, *grid], key=lambda place: math.dist(place, spot))
+    """The nearest place within the chart where a number covers nothing."""
+    grid = [(x, y) for x in range(2, 101, 2) for y in range(2, 103, 2)]
+    nearest = sorted(grid, key=lambda place: math.dist(place, (spot[0] + 1, spot[1] + 2)))  # above, by choice
     return next((place for place in nearest if all(math.dist(place, other) >= LABEL_ROOM for other in taken)), spot)
