@@ -309,3 +309,10 @@ def test_print_is_complete_and_on_the_page(page, tmp_path):
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 703, "height": 1000})  # A4 within its margins
     assert page.evaluate("document.documentElement.scrollWidth") <= 703
+
+
+def test_opinion_words_are_shown_without_their_markup():
+    made = record(("mic", "negative"), text="The mic won&#39;t listen")
+    made["aspects"][0]["opinions"] = [{"text": "won&#39;t listen", "start": 8, "end": 24}]
+    with summary_of([made]) as summary:
+        assert summary.overview.themes[0].opinions["negative"][0].words == "won't listen"

@@ -7,6 +7,7 @@ from aspectra.insights.masking import masked
 from aspectra.insights.scope import Scope
 from aspectra.insights.statistics import net_interval
 from aspectra.insights.tables import COMPLAINT, PRAISE, REQUEST
+from aspectra.text.markup import Readable
 
 MOST_MEMBERS, MOST_WORDS = 30, 5
 OWN_SIDE = 0.3  # of a word's uses; below it, "better" is no word of complaint
@@ -73,5 +74,5 @@ def opinion_words(scope: Scope, fewest_writers: int) -> dict[tuple[int, int], li
         """,
         fewest=fewest_writers,
     ):
-        wordings[subject, side].append(Wording(masked(words), mentions))
+        wordings[subject, side].append(Wording(Readable(masked(words)).text, mentions))
     return wordings

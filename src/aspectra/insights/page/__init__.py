@@ -20,7 +20,7 @@ from aspectra.insights.page import charts
 from aspectra.insights.page.filters import FEELINGS, filters_of
 from aspectra.insights.page.packed_reviews import pack_reviews
 from aspectra.insights.page.section_view import SectionView
-from aspectra.insights.tables import ALL_TEXTS, ANY_COMPLAINT, COVERED, REQUESTS, UNCOVERED
+from aspectra.insights.tables import ANY_COMPLAINT, COVERED, REQUESTS, UNCOVERED
 from aspectra.results import KINDS
 from aspectra.text.markup import without_surrogates
 
@@ -57,8 +57,8 @@ def write_page(summary: "Summary", path: Path) -> None:
 def _other_views(views: list[SectionView]) -> Iterator[tuple[str, str]]:
     """The HTML of each under "question/subject", as in its address."""
     for view in views:
-        question = "" if view.section.id == ALL_TEXTS else view.section.id
-        if view is not views[0]:
+        question = "" if view.is_overview else view.question
+        if not view.is_overview:
             yield f"{question}/", _render("question.html", view=view)
         for point in view.section.points:
             yield f"{question}/{point.id}", _render("point.html", view=view, point=point)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from aspectra.insights.tables import ALL_TEXTS, ANY_COMPLAINT, COMPLAINT, COVERED, PRAISE, REQUEST, REQUESTS, UNCOVERED
+from aspectra.insights.tables import ANY_COMPLAINT, COMPLAINT, COVERED, PRAISE, REQUEST, REQUESTS, UNCOVERED
 from aspectra.results import KINDS
 from aspectra.text.language_names import language_name
 
@@ -52,7 +52,7 @@ def filters_of(summary: "Summary") -> Filters:
         "SELECT language FROM reviews WHERE language NOTNULL GROUP BY language ORDER BY count(*) DESC, language"
     )
     columns: list[tuple[str, str, dict[object, str]]] = [
-        ("question", "Question", {s.id: s.question or "" for s in summary.sections if s.id != ALL_TEXTS}),
+        ("question", "Question", {s.id: s.question or "" for s in sections[1:]}),
         ("rating", "Rating", _ratings(summary)),
         ("language", "Language", {code: language_name(code) for code in languages if languages[1:]}),
     ]

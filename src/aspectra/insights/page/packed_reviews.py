@@ -39,7 +39,7 @@ _TEXTS = f"""
         SELECT respondent, sum(size) OVER (ORDER BY turn NULLS LAST, luck, respondent) AS place
         FROM lots LEFT JOIN turns USING (respondent) QUALIFY place <= $most
     ), evidence AS (
-        SELECT text, flatten(list([subject, flags, round(250 * quality), start, stop]::INT[] ORDER BY subject, start))
+        SELECT text, flatten(list([subject, flags, round(250 * quality), start, stop]::INT[] ORDER BY start, subject))
             AS hits
         FROM hits SEMI JOIN sample USING (respondent) GROUP BY text
     )

@@ -8,7 +8,6 @@ from markupsafe import Markup, escape
 
 from aspectra.insights import written
 from aspectra.insights.figures import Change, Group, Point, Section, Theme
-from aspectra.insights.tables import ALL_TEXTS
 from aspectra.results import Kind
 
 if TYPE_CHECKING:
@@ -21,6 +20,7 @@ class SectionView:
     def __init__(self, summary: "Summary", section: Section) -> None:
         self.section, self.unit, self.listed = section, summary.unit, summary.options.quotes
         self.is_overview = section is summary.overview
+        self.question = None if self.is_overview else section.id
         self.themes = [*section.themes, *filter(None, [section.overall])]
         self.subjects: dict[int, Point | Theme] = {theme.id: theme for theme in self.themes}
         self.subjects |= {point.id: point for point in section.points}
@@ -28,8 +28,7 @@ class SectionView:
         self.thumbs = section.ratings is not None and section.ratings.highest == 1
 
     def address(self, view: str, **filters: object) -> str:
-        question = None if self.section.id == ALL_TEXTS else self.section.id
-        values = {"view": view, "question": question, **filters}
+        values = {"view": view, "question": self.question, **filters}
         return f"#{urlencode({name: value for name, value in values.items() if value is not None})}"
 
     def opens(self, count: int | None, **filters: object) -> Markup:

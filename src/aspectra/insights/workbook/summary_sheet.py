@@ -9,7 +9,7 @@ from aspectra.insights.figures import Figures, Point, Trend
 from aspectra.results import KINDS, Kind
 
 NAME = "Summary"
-WIDTHS = (50, 12, 9, 9, 10, 26, 2)  # characters; the charts come after these columns
+WIDTHS = (48, 13, 11, 9, 11, 26, 2)  # characters; the charts come after these columns
 LINE = 115  # characters of a sentence that fit across them
 CHART = {"width": 560, "height": 330}
 TONES = {"problem": "#B3410B", "strength": "#1C57AD", "request": "#6642AD"}
@@ -73,9 +73,10 @@ class SummarySheet:
         columns = {f"Main {kind}s": "@", f"{self.figures.unit.title()}s": "#,##0", "Share": "0.0%"}
         rows: list[list[Any]] = [[f"{p.rank}. {p.name}", p.reviews, round(p.share / 100, 3)] for p in points]
         if self.section.ratings:
-            columns |= {"Rating": "0.00", "Lower by": "0.00"}
+            sign, gap = (1, "Higher by") if kind == "strength" else (-1, "Lower by")
+            columns |= {"Rating": "0.00", gap: "0.00"}
             for row, point in zip(rows, points, strict=True):
-                row += [point.stars.with_, -point.stars.gap] if point.stars else [None, None]
+                row += [point.stars.with_, sign * point.stars.gap] if point.stars else [None, None]
         if any(map(written.remarks, points)):
             columns |= {"Remarks": "@"}
         return self._table(TONES[kind], columns, [[*r, written.remarks(p)] for r, p in zip(rows, points, strict=True)])
@@ -90,7 +91,7 @@ class SummarySheet:
         chart = self._chart("bar", f"Main {kind}s")
         bars = {"fill": {"color": TONES[kind]}, "gap": 60, "data_labels": {"value": True}}
         chart.add_series({"categories": _cells(rows, 0), "values": _cells(rows, 2), **bars})
-        chart.set_y_axis({"reverse": True})
+        chart.set_y_axis({"reverse": True, "crossing": "max"})
         chart.set_x_axis({"name": self.share_title, "num_format": "0%", "major_gridlines": GRID, "min": 0})
 
     def _cost_chart(self, rows: Rows, points: Sequence[Point]) -> None:

@@ -59,7 +59,9 @@ class List {
   count(total) {
     const [held, { unit, sampled }] = [this.picked.length, this.reviews];
     this.partial = sampled && held !== total;
-    const part = total ? `A sample: ${held.toLocaleString("en")} of ${plural(total, unit)}` : `${plural(held, unit)} in the sample`;
+    const part = total
+      ? `A sample: ${held.toLocaleString("en")} of ${plural(total, unit)}`
+      : `${plural(held, unit)} in the sample`;
     byId("found").textContent = this.partial ? part : plural(held, unit);
     byId("sample").hidden = !this.partial;
     byId("save").disabled = !held;
@@ -82,13 +84,19 @@ class List {
       const words = `${control.labels[0].firstChild.textContent}: ${control.selectedOptions?.[0].text ?? value}`;
       return Object.assign(chip(words, "chip", rest), { ariaLabel: `Remove ${words}` });
     });
-    byId("chips").replaceChildren(subject, ...chips, chips.length ? chip("Clear filters", "link", about ? { about } : {}) : "");
+    byId("chips").replaceChildren(
+      subject,
+      ...chips,
+      chips.length ? chip("Clear filters", "link", about ? { about } : {}) : "",
+    );
   }
 
   // Returns the first review that it adds.
   extend(length) {
     const shown = byId("items").children;
-    const added = this.picked.slice(shown.length, shown.length + length).map((one) => item(one, this.patterns, this.reviews));
+    const added = this.picked
+      .slice(shown.length, shown.length + length)
+      .map((one) => item(one, this.patterns, this.reviews));
     byId("items").append(...added);
     byId("more").hidden = shown.length >= this.picked.length;
     byId("items").dataset.rest = byId("more").hidden ? "" : `The first ${shown.length} are shown.`;
@@ -101,6 +109,8 @@ class List {
 
   facts(text) {
     const place = this.reviews.severalSources ? `${text.source}, row ${text.row}` : `Row ${text.row}`;
-    return [place, text.day, text.rating !== null && `rated ${text.rating}`, this.groupOf(text)].filter(Boolean).join(" · ");
+    return [place, text.day, text.rating !== null && `rated ${text.rating}`, this.groupOf(text)]
+      .filter(Boolean)
+      .join(" · ");
   }
 }

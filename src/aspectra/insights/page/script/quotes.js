@@ -1,6 +1,7 @@
 // One review in a list. Its text only ever reaches the page as text nodes.
 const SHORT = 240; // characters; a text this short is shown whole
 const REACH = 160; // on each side of the evidence
+const OPENINGS = 3; // texts of one review
 const [COMPLAINT, PRAISE, REQUEST] = [1, 4, 8];
 
 function element(tag, properties, ...children) {
@@ -18,8 +19,12 @@ function excerpt({ text: { body }, start, stop }) {
   const before = body.slice(Math.max(0, start - REACH), start);
   const after = body.slice(stop - 1, stop + REACH);
   const opening = before.match(/^.*(?:[.!?]\s|\n)/s) ?? (start > REACH ? before.match(/^\S*\s/) : null);
-  const closing = after.match(/^.*?(?:[.!?]+(?=\s|$)|(?=\n))/s) ?? (stop + REACH < body.length ? after.match(/^.*(?=\s)/s) : null);
-  return [start - before.length + (opening?.[0].length ?? 0), Math.max(stop, stop - 1 + (closing?.[0] ?? after).length)];
+  const closing =
+    after.match(/^.*?(?:[.!?]+(?=\s|$)|(?=\n))/s) ?? (stop + REACH < body.length ? after.match(/^.*(?=\s)/s) : null);
+  return [
+    start - before.length + (opening?.[0].length ?? 0),
+    Math.max(stop, stop - 1 + (closing?.[0] ?? after).length),
+  ];
 }
 
 // Evidence and searched words may overlap, so the text is cut at the ends of both.
@@ -39,34 +44,48 @@ function marked(text, [from, to], hits, found) {
   return [opens ? "" : "… ", ...pieces, closes ? "" : " …"];
 }
 
+// The evidence, then each searched word that it does not already show. Without either, how the texts open.
+function excerpts(texts, hits, patterns) {
+  const searched = patterns.map((pattern) => texts.flatMap((text) => searchHits(text, [pattern]))[0]);
+  const leading = [...hits.slice(0, 1), ...searched];
+  const openings = texts
+    .slice(0, OPENINGS)
+    .map((text) => ({ text, start: 0, stop: Math.min(REACH, text.body.length) }));
+  const shown = [];
+  for (const hit of leading.length ? leading : openings) {
+    const showsIt = ({ text, range }) => text === hit.text && range[0] <= hit.start && hit.stop <= range[1];
+    if (!shown.some(showsIt)) shown.push({ text: hit.text, range: excerpt(hit) });
+  }
+  return shown;
+}
+
+function unfolder(onChange) {
+  const button = element("button", { type: "button", className: "link" }, "Whole review");
+  button.setAttribute("aria-expanded", false);
+  button.onclick = () => {
+    const open = button.getAttribute("aria-expanded") === "false";
+    button.setAttribute("aria-expanded", open);
+    onChange(open);
+  };
+  return button;
+}
+
 function item({ all, texts, hits }, patterns, { facts, severalHeadings }) {
   const found = texts.flatMap((text) => searchHits(text, patterns));
-  const paragraph = (text, range) => {
+  const paragraph = ({ text, range }) => {
     const heading = severalHeadings ? element("small", {}, text.heading) : "";
     return element("p", { dir: "auto" }, heading, ...marked(text, range, hits, found));
   };
-  // The evidence comes first, then each searched word that it does not already show.
-  const leading = [hits[0], ...patterns.map((pattern) => texts.flatMap((text) => searchHits(text, [pattern]))[0])];
-  const openings = texts.slice(0, 3).map((text) => ({ text, start: 0, stop: Math.min(REACH, text.body.length) }));
-  const shown = [];
-  for (const hit of leading.some(Boolean) ? leading.filter(Boolean) : openings) {
-    const within = ({ text, range }) => text === hit.text && range[0] <= hit.start && hit.stop <= range[1];
-    if (!shown.some(within)) shown.push({ text: hit.text, range: excerpt(hit) });
-  }
-  const brief = () => shown.map(({ text, range }) => paragraph(text, range));
-  const whole = () => all.map((text) => paragraph(text, [0, text.body.length]));
-  const quote = element("blockquote", {}, ...brief());
-  const footer = element("p", { className: "aside" }, facts(shown[0].text));
-  const isWhole = (text) => shown.some((part) => part.text === text && part.range[1] - part.range[0] >= text.body.trimEnd().length);
-  if (!all.every(isWhole)) {
-    const unfold = element("button", { type: "button", className: "link" }, "Whole review");
-    unfold.setAttribute("aria-expanded", false);
-    unfold.onclick = () => {
-      const open = unfold.getAttribute("aria-expanded") === "false";
-      unfold.setAttribute("aria-expanded", open);
-      quote.replaceChildren(...(open ? whole() : brief()));
-    };
-    footer.append(" ", unfold);
+  const brief = excerpts(texts, hits, patterns);
+  const whole = all.map((text) => ({ text, range: [0, text.body.length] }));
+  const quote = element("blockquote", {}, ...brief.map(paragraph));
+  const footer = element("p", { className: "aside" }, facts(brief[0].text));
+  const isShown = (one) => brief.some(({ text, range }) => text === one && !range[0] && range[1] === one.body.length);
+  if (!all.every(isShown)) {
+    footer.append(
+      " ",
+      unfolder((open) => quote.replaceChildren(...(open ? whole : brief).map(paragraph))),
+    );
   }
   return element("li", {}, quote, footer);
 }

@@ -1,5 +1,6 @@
 // A search is words and "phrases", all of which must occur, in any case and with any kind of apostrophe.
 const APOSTROPHE = "['’‘`´ʼ′]";
+const MOST_MARKS = 500; // of one word in one text
 
 function searchPatterns(search = "") {
   return [...search.matchAll(/["“”„]([^"“”„]*)["“”„]?|[^\s"“”„]+/g)]
@@ -17,6 +18,8 @@ function searchPatterns(search = "") {
 
 function searchHits(text, patterns) {
   return patterns.flatMap((pattern) =>
-    [...text.body.matchAll(pattern)].map(({ index, 0: words }) => ({ text, start: index, stop: index + words.length })),
+    [...text.body.matchAll(pattern)]
+      .slice(0, MOST_MARKS)
+      .map(({ index, 0: words }) => ({ text, start: index, stop: index + words.length })),
   );
 }

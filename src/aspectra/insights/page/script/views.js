@@ -29,7 +29,8 @@ function draw(length) {
   if (detailed) {
     const html = figures ?? '<header class="title"><h1>Read and search</h1></header>';
     if (html !== shownFigures) byId("figures").innerHTML = shownFigures = html; // escaped by the templates
-    byId("detail").className = listed && byId("figures").querySelector(".facts .card, .timeline:not(.long)") ? "beside" : "";
+    byId("detail").className =
+      listed && byId("figures").querySelector(".facts .card, .timeline:not(.long)") ? "beside" : "";
   }
   if (list) byId("list").hidden = !listed;
   if (listed) list.show(address, length);
