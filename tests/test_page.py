@@ -3,7 +3,10 @@
 import csv
 import shutil
 import subprocess
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
+from threading import Thread
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -139,8 +142,20 @@ def test_the_overview_needs_no_script(browser, hotel):
         assert PROBLEMS[0] in page.inner_text("#overview .problem")
 
 
-def test_back_forward_and_reload_keep_the_view_and_the_focus(page, hotel):
-    visit(page, hotel)
+@pytest.fixture(params=["file", "server"])
+def hotel_address(request, hotel):
+    if request.param == "file":
+        yield hotel.as_uri()
+        return
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=hotel.parent)) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/{hotel.name}"
+        server.shutdown()
+
+
+def test_back_forward_and_reload_keep_the_view_and_the_focus(page, hotel_address):
+    page.goto(hotel_address)
+    page.wait_for_selector("body[data-ready]")
     cell = page.locator(".matrix tr", has_text=COSTLY).locator("a:has(.worse)")
     count = int(cell.locator("data").inner_text())
     cell.scroll_into_view_if_needed()

@@ -20,7 +20,7 @@ def test_the_workbook_opens_on_the_main_points_with_native_charts(tmp_path):
     assert [float(point.v) for point in bars.val.numRef.numCache.pt] == cells(bars.val)
     assert cells(cost.yVal) == [-point.stars.gap for point in problems] and len(cells(trend.val)) == 12
 
-    tables = pd.read_excel(tmp_path / "report.xlsx", None, engine="calamine")
+    tables = pd.read_excel(tmp_path / "report.xlsx", None, engine="openpyxl")
     assert tables["Points"][["point", "reviews"]].values.tolist() == [[p.name, p.reviews] for p in summary.points]
     for parts in ("Point trends", "Point groups"):
         assert tables[parts].groupby("point")["reviews"].sum().to_dict() == {p.name: p.reviews for p in summary.points}

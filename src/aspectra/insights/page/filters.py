@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from aspectra.insights.page.section_view import in_thumbs
 from aspectra.insights.tables import ANY_COMPLAINT, COMPLAINT, COVERED, PRAISE, REQUEST, REQUESTS, UNCOVERED
 from aspectra.results import KINDS
 from aspectra.text.language_names import language_name
@@ -69,6 +70,6 @@ def _ratings(summary: "Summary") -> dict[object, str]:
         SELECT floor(rating)::INT AS whole, min(rating), max(rating) FROM reviews WHERE rating NOTNULL
         GROUP BY whole ORDER BY whole
     """)
-    if summary.overview.ratings and summary.overview.ratings.highest == 1:
+    if in_thumbs(summary.overview):
         return {whole: "thumbs up" if whole else "thumbs down" for whole, _, _ in found}
     return {whole: f"{low:.3g}" if low == high else f"{low:.3g} to {high:.3g}" for whole, low, high in found}

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from aspectra.files.records import json_bytes
 from aspectra.insights.masking import masked
+from aspectra.insights.page.section_view import in_thumbs
 from aspectra.insights.tables import Row
 from aspectra.text.markup import Readable
 
@@ -63,6 +64,7 @@ def pack_reviews(summary: "Summary", room: int) -> bytes:
             stream.write((b"," if held else b"") + json_bytes(list(_texts(texts, origins))))
             held += 1
         rest = {"origins": list(origins), "total": summary.reviews.analysed, "unit": summary.unit}
+        rest["thumbs"] = in_thumbs(summary.overview)
         stream.write(b"]," + json_bytes(rest).removeprefix(b"{"))
     return packed.getvalue()
 

@@ -25,7 +25,7 @@ class SectionView:
         self.subjects: dict[int, Point | Theme] = {theme.id: theme for theme in self.themes}
         self.subjects |= {point.id: point for point in section.points}
         self.groups = section.groups.groups if section.groups else ()
-        self.thumbs = section.ratings is not None and section.ratings.highest == 1
+        self.thumbs = in_thumbs(section)
 
     def address(self, view: str, **filters: object) -> str:
         values = {"view": view, "question": self.question, **filters}
@@ -82,6 +82,10 @@ class SectionView:
     def rating(self, value: float) -> str:
         return f"{100 * value:.0f}%" if self.thumbs else f"{value:.1f}"
 
+    def gap(self, value: float, digits: int = 1) -> str:
+        """A difference between two ratings."""
+        return f"{100 * value:.{digits - 1}f} points" if self.thumbs else f"{value:.{digits}f}"
+
     @property
     def rating_unit(self) -> str:
         highest = self.section.ratings.highest if self.section.ratings else 5
@@ -102,6 +106,10 @@ class SectionView:
                 parts.append(Markup(" (<a{}><data>{}</data></a>").format(opens, count))
             parts.append(escape(text))
         return Markup().join(parts)
+
+
+def in_thumbs(section: Section) -> bool:
+    return section.ratings is not None and section.ratings.highest == 1
 
 
 def _stands_out(subject: Point | Theme) -> bool:

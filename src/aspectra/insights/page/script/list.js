@@ -9,7 +9,11 @@ class List {
   controls = [...this.form.elements].filter((control) => control.name);
 
   constructor(reviews, go) {
-    this.reviews = { ...reviews, groupOf: (text) => this.groupOf(text), facts: (text) => this.facts(text) };
+    this.reviews = {
+      ...reviews,
+      groupOf: (text) => this.choice("group", text.group),
+      facts: (text) => this.facts(text),
+    };
     this.go = go;
     this.form.onsubmit = (event) => event.preventDefault();
     this.form.oninput = ({ target }) => {
@@ -103,14 +107,14 @@ class List {
     return added[0];
   }
 
-  groupOf(text) {
-    return [...(this.form.elements.group?.options ?? [])].find((option) => option.value === `${text.group}`)?.text;
+  choice(name, value) {
+    return [...(this.form.elements[name]?.options ?? [])].find((option) => option.value === `${value}`)?.text;
   }
 
-  facts(text) {
-    const place = this.reviews.severalSources ? `${text.source}, row ${text.row}` : `Row ${text.row}`;
-    return [place, text.day, text.rating !== null && `rated ${text.rating}`, this.groupOf(text)]
-      .filter(Boolean)
-      .join(" · ");
+  facts({ source, row, day, rating, group }) {
+    const { severalSources, thumbs } = this.reviews;
+    const place = severalSources ? `${source}, row ${row}` : `Row ${row}`;
+    const rated = rating !== null && (thumbs ? this.choice("rating", rating) : `rated ${rating}`);
+    return [place, day, rated, this.choice("group", group)].filter(Boolean).join(" · ");
   }
 }

@@ -10,7 +10,7 @@ async function unpack(id) {
 
 // A writer is a review or a respondent: a list of texts, such as a title and a body, or answers.
 async function readReviews() {
-  const { writers, origins, total, unit } = await unpack("packed-reviews");
+  const { writers, origins, total, unit, thumbs } = await unpack("packed-reviews");
   const named = ([order, question, row, day, period, group, rating, language, origin, body, hits]) => {
     const [source, heading] = origins[origin];
     return { order, question, row, day, period, group, rating, language, source, heading, body, hits };
@@ -21,6 +21,7 @@ async function readReviews() {
     severalSources: origins.some(([source]) => source !== origins[0][0]),
     severalHeadings: origins.some(([, heading]) => heading !== origins[0][1]),
     unit,
+    thumbs,
   };
 }
 
