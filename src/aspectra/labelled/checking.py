@@ -7,8 +7,8 @@ from typing import Any
 
 from aspectra.errors import AspectraError
 from aspectra.labelled.example import AspectLabel, Example, SentenceLabel, Span, TopicLabel
-from aspectra.results import Sentiment
-from aspectra.text.words import occurrences
+from aspectra.results import SentenceSentiment, Sentiment
+from aspectra.text.words import occurrences, whole_words
 
 PROBLEMS_SHOWN = 30
 
@@ -19,6 +19,8 @@ _SENTIMENTS: dict[str, Sentiment | None] = {
     **dict.fromkeys(("conflict", ""), None),
 }
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
+_SENTIMENT_FIELDS = ("sentiment", "polarity", "label")
+_OTHER_FIELDS = {"term", "name", "text", "start", "end", "confidence", "scores", "overall", "opinions", "request"}
 
 
 class LabelError(Exception):
@@ -31,6 +33,7 @@ class Problems:
     def __init__(self, name: str) -> None:
         self.name = name
         self.found: list[str] = []
+        self.sentiments: set[str] = set()  # as the file spells them
 
     @contextmanager
     def at(self, place: str) -> Iterator[None]:
@@ -40,6 +43,12 @@ class Problems:
             self.found.append(f"{self.name}, {place}: {error}")
 
     def raise_any(self) -> None:
+        if "0" in self.sentiments and "-1" not in self.sentiments:
+            self.found.insert(
+                0,
+                f"{self.name}: no sentiment is -1, so 0 could mean negative or neutral. "
+                "Replace the numbers with the words negative, neutral and positive.",
+            )
         if self.found:
             more = [f"... and {len(self.found) - PROBLEMS_SHOWN} more."] if len(self.found) > PROBLEMS_SHOWN else []
             raise AspectraError("\n".join(self.found[:PROBLEMS_SHOWN] + more))
@@ -49,20 +58,39 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
-def sentiment_of(value: Any) -> Sentiment | None:
-    if (word := cell_text(value).lower()) not in _SENTIMENTS:
+def _spelling(value: Any) -> str:
+    return cell_text(value).lower().removesuffix(".0")  # pandas writes a column with blanks as floats
+
+
+def is_sentiment(value: Any) -> bool:
+    return _spelling(value) in _SENTIMENTS
+
+
+def sentiment_of(value: Any, problems: Problems) -> Sentiment | None:
+    if not is_sentiment(value):
         raise LabelError(f"unknown sentiment {value!r:.40}; use negative, neutral or positive.")
-    return _SENTIMENTS[word]
+    problems.sentiments.add(_spelling(value))
+    return _SENTIMENTS[_spelling(value)]
+
+
+def _sentiment_in(label: Mapping[str, Any]) -> Any:
+    """A label may have none, but not because it is under a key that we do not know."""
+    for name in _SENTIMENT_FIELDS:
+        if name in label:
+            return label[name]
+    if unknown := sorted(label.keys() - _OTHER_FIELDS):
+        raise LabelError(f'a label has {unknown[0]!r:.40} but no "sentiment"; rename it, or give "sentiment": null.')
+    return None
 
 
 def _flag(value: Any) -> bool | None:
-    if (word := cell_text(value).lower()) not in _FLAGS:
+    if (word := _spelling(value)) not in _FLAGS:
         raise LabelError(f"{value!r:.40} is neither true nor false.")
     return _FLAGS[word]
 
 
-def _offset(value: Any) -> int:
-    digits = cell_text(value).removesuffix(".0")  # pandas writes a column with blanks as floats
+def offset_of(value: Any) -> int:
+    digits = _spelling(value)
     if not (digits.isdecimal() and len(digits) < 12):
         raise LabelError(f"the offset {value!r:.40} is not a whole number of 0 or more.")
     return int(digits)
@@ -72,13 +100,16 @@ def span_of(text: str, label: Mapping[str, Any], term_field: str = "term") -> Sp
     """The label's offsets, checked against its term; or the one place where its term occurs."""
     term = cell_text(label.get(term_field))
     if cell_text(label.get("start")) or cell_text(label.get("end")):
-        start, end = _offset(label.get("start")), _offset(label.get("end"))
+        start, end = offset_of(label.get("start")), offset_of(label.get("end"))
         if not start < end <= len(text) or not text[start:end].strip():
             raise LabelError(f"offsets {start}-{end} hold no words of the text, which has {len(text)} characters.")
         if term and term.casefold().split() != text[start:end].casefold().split():
             raise LabelError(f"offsets {start}-{end} hold {text[start:end]!r:.60}, not {term!r}; fix or clear them.")
         marked = text[start:end]
-        return end - len(marked.lstrip()), start + len(marked.rstrip())
+        span = end - len(marked.lstrip()), start + len(marked.rstrip())
+        if not term and max(text[:end]) > "\uffff" and whole_words(text, *span) != span:
+            raise LabelError(f"offsets {start}-{end} hold {marked!r:.60}; count an emoji as one, or give the words.")
+        return span
     if not term:
         raise LabelError(f"a label needs start and end, or a {term_field}.")
     found = list(occurrences(term, text))
@@ -91,21 +122,21 @@ def span_of(text: str, label: Mapping[str, Any], term_field: str = "term") -> Sp
     return found[0]
 
 
-def aspect_label(text: str, label: Mapping[str, Any]) -> AspectLabel:
+def aspect_label(text: str, label: Mapping[str, Any], problems: Problems) -> AspectLabel:
     opinions = _objects(label, "opinions")
     return AspectLabel(
         *span_of(text, label),
-        sentiment_of(label.get("sentiment", label.get("polarity"))),
+        sentiment_of(_sentiment_in(label), problems),
         _flag(label.get("overall")),
         None if opinions is None else tuple(span_of(text, opinion, "text") for opinion in opinions),
     )
 
 
-def topic_label(text: str, label: Mapping[str, Any]) -> TopicLabel:
+def topic_label(text: str, label: Mapping[str, Any], problems: Problems) -> TopicLabel:
     if not (name := cell_text(label.get("name"))):
         raise LabelError("a topic needs a name.")
     where = span_of(text, label, "sentence") if cell_text(label.get("start")) else None
-    return TopicLabel(name, sentiment_of(label.get("sentiment")), where)
+    return TopicLabel(name, sentiment_of(_sentiment_in(label), problems), where)
 
 
 def without_overlaps(text: str, aspects: Sequence[AspectLabel]) -> tuple[AspectLabel, ...]:
@@ -125,28 +156,37 @@ def example_from_record(record: Mapping[str, Any], problems: Problems, place: st
         if not text.strip() or (record.get("status", "ok") != "ok" and not record.get("aspects")):
             return None
         aspects, topics, sentences = (_objects(record, field) for field in ("aspects", "topics", "sentences"))
-        asked = record["asked"] if isinstance(record.get("asked"), dict) else {}
+        asked = _asked(record)
         labels = []
         for aspect in aspects or ():
             with problems.at(place):
-                labels.append(aspect_label(text, aspect))
+                labels.append(aspect_label(text, aspect, problems))
         return Example(
             text,
             None if aspects is None else without_overlaps(text, labels),
-            tuple(_sentence_label(text, sentence) for sentence in sentences or ()),
+            tuple(_sentence_label(text, sentence, problems) for sentence in sentences or ()),
             None
             if topics is None or (not topics and asked.get("topics") == [])
-            else tuple(topic_label(text, t) for t in topics),
-            tuple(map(str, asked.get("topics") or ())),
+            else tuple(topic_label(text, t, problems) for t in topics),
+            tuple(asked.get("topics") or ()),
             asked.get("aspects") is None,
         )
     return None
 
 
-def _sentence_label(text: str, label: Mapping[str, Any]) -> SentenceLabel:
-    mixed = cell_text(label.get("sentiment")).lower() == "mixed"
+def _sentence_label(text: str, label: Mapping[str, Any], problems: Problems) -> SentenceLabel:
+    given = _sentiment_in(label)
+    sentiment: SentenceSentiment | None = "mixed" if _spelling(given) == "mixed" else sentiment_of(given, problems)
     span = span_of(text, label, "text") if label.keys() & {"start", "text"} else (0, len(text))
-    return SentenceLabel(*span, "mixed" if mixed else sentiment_of(label.get("sentiment")), _flag(label.get("request")))
+    return SentenceLabel(*span, sentiment, _flag(label.get("request")))
+
+
+def _asked(record: Mapping[str, Any]) -> Mapping[str, Any]:
+    asked = record["asked"] if isinstance(record.get("asked"), dict) else {}
+    topics = asked.get("topics")
+    if topics is not None and not (isinstance(topics, list) and all(isinstance(name, str) for name in topics)):
+        raise LabelError('"topics" under "asked" must be a list of names.')
+    return asked
 
 
 def _objects(record: Mapping[str, Any], field: str) -> list[Mapping[str, Any]] | None:

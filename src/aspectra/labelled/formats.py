@@ -10,14 +10,15 @@ from aspectra.files.kinds import PARQUET_START, WORKBOOK_STARTS
 from aspectra.files.reviews import ReadOptions, file_kind, open_tables
 from aspectra.files.table import Table
 from aspectra.files.text_files import ignore, open_bytes, text_lines
-from aspectra.labelled.annotation_tools import as_our_record
+from aspectra.labelled.annotation_tools import SPAN_FIELDS, is_from_tool, tool_examples
 from aspectra.labelled.checking import Problems, example_from_record
 from aspectra.labelled.example import Example
+from aspectra.labelled.points_table import is_points_table, points_examples
 from aspectra.labelled.semeval import read_semeval
 from aspectra.labelled.tabular import label_columns, table_examples
 from aspectra.labelled.tokenised import examples_of, three_line_sentences, triplet_sentences
 
-_SPAN_FIELDS = {"aspects", "topics", "sentences", "annotations", "entities", "label", "labels"}
+_LIST_FIELDS = {"aspects", "topics", "sentences", "annotations", *SPAN_FIELDS}
 
 
 def read_labelled(paths: Iterable[Path]) -> list[Example]:
@@ -49,18 +50,18 @@ def _read(path: Path, problems: Problems) -> list[Example]:
             if "$T$" in first:
                 return examples_of(three_line_sentences(list(lines), problems))
     with open_tables(path, ReadOptions(text_columns=["text"])) as tables:
-        records = [table for table in tables.values() if _holds_records(table)]
-        if not records:
-            return table_examples(tables.values(), is_text and not first.startswith(("{", "[")), problems)
+        guarded = is_text and not first.startswith(("{", "["))
+        if points := [table for table in tables.values() if is_points_table(table)]:
+            return [example for table in points for example in points_examples(table, guarded, problems)]
+        nested = [table for table in tables.values() if _holds_records(table)]
+        if not nested:
+            return table_examples(tables.values(), guarded, problems)
         unit = "line" if first.startswith("{") and first.endswith("}") else "record"
-        examples = []
-        for number, cells in (row for table in records for row in table.rows):
-            with problems.at(place := f"{unit} {number}"):
-                if (record := as_our_record(cells)) and (example := example_from_record(record, problems, place)):
-                    examples.append(example)
-        return examples
+        records = [(f"{unit} {number}", cells) for table in nested for number, cells in table.rows]
+    ours = (example_from_record(record, problems, place) for place, record in records if not is_from_tool(record))
+    return [*filter(None, ours), *tool_examples([found for found in records if is_from_tool(found[1])], problems)]
 
 
 def _holds_records(table: Table) -> bool:
-    nested = any(isinstance(row.get(name), list) for row in table.sample for name in _SPAN_FIELDS)
-    return nested or ("aspects" in table.columns and not label_columns(table))
+    nested = any(isinstance(row.get(name), list) for row in table.sample for name in _LIST_FIELDS)
+    return nested or (bool({"aspects", "annotation_id"} & {*table.columns}) and not label_columns(table))

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 from defusedxml import DefusedXmlException, ElementTree
 
 from aspectra.errors import AspectraError
+from aspectra.files.text_files import open_bytes
 from aspectra.labelled.example import AspectLabel, Example, SentenceLabel, Span, TopicLabel
 from aspectra.results import SENTIMENTS, SentenceSentiment, Sentiment
 
@@ -54,7 +55,8 @@ def read_semeval(path: Path) -> list[Example]:
 def annotated_sentences(path: Path) -> Iterator[tuple[Element, str, list[Judgement]]]:
     """Each labelled sentence with its annotations, repeats and conflicts included."""
     try:
-        root = ElementTree.fromstring(path.read_bytes())
+        with open_bytes(path) as stream:
+            root = ElementTree.fromstring(stream.read())
     except (ElementTree.ParseError, DefusedXmlException) as error:
         raise AspectraError(f"{path} is not SemEval XML: {error}.") from error
     for number, sentence in enumerate(root.iter("sentence"), 1):

@@ -62,7 +62,7 @@ def table_examples(tables: Iterable[Table], guarded: bool, problems: Problems) -
             if guarded:
                 row = {name: unguarded(value) if isinstance(value, str) else value for name, value in row.items()}
             with problems.at(f"line {line}"):
-                _add_row(row, line, texts)
+                _add_row(row, line, texts, problems)
     has_terms = any(columns.keys() & {"term", "start"} for _, columns in labelled)
     has_topics = any(labels.topics for labels in texts.values())
     examples = []
@@ -73,7 +73,7 @@ def table_examples(tables: Iterable[Table], guarded: bool, problems: Problems) -
     return examples
 
 
-def _add_row(row: dict[str, Any], line: int, texts: dict[str, _Labels]) -> None:
+def _add_row(row: dict[str, Any], line: int, texts: dict[str, _Labels], problems: Problems) -> None:
     text, marked = row["text"], cell_text(row.get("term")) or cell_text(row.get("start"))
     if not text.strip() and marked:
         raise LabelError("the text is blank; repeat it on every row of its review.")
@@ -81,10 +81,10 @@ def _add_row(row: dict[str, Any], line: int, texts: dict[str, _Labels]) -> None:
         return
     labels = texts.setdefault(text, _Labels(line))
     if cell_text(row.get("kind")).lower() == "topic":
-        labels.topics.append(topic_label(text, row | {"name": row.get("term")}))
+        labels.topics.append(topic_label(text, row | {"name": row.get("term")}, problems))
         return
     # Clearing the term is how a user strikes out a wrong find.
     if cell_text(row["term"]) not in ("", "NULL") if "term" in row else marked:
-        labels.aspects.append(aspect_label(text, row))
+        labels.aspects.append(aspect_label(text, row, problems))
     if cell_text(row.get("topic")):
-        labels.topics.append(topic_label(text, {"name": row["topic"], "sentiment": row["sentiment"]}))
+        labels.topics.append(topic_label(text, {"name": row["topic"], "sentiment": row["sentiment"]}, problems))

@@ -31,7 +31,7 @@ def triplet_sentences(lines: Sequence[str], problems: Problems) -> Sentences:
                 words = text.split()
                 judgements = [
                     Judgement(
-                        sentiment_of(polarity) or "conflict",
+                        sentiment_of(polarity, problems) or "conflict",
                         word_span(words, term[0], term[-1] + 1),
                         None,
                         word_span(words, opinion[0], opinion[-1] + 1),
@@ -53,7 +53,7 @@ def three_line_sentences(lines: Sequence[str], problems: Problems) -> Sentences:
                 raise LabelError("expected three lines: a sentence with $T$, the term, and its sentiment.")
             template, term, polarity = group
             start = template.index("$T$")
-            judgement = Judgement(sentiment_of(polarity) or "conflict", (start, start + len(term)))
+            judgement = Judgement(sentiment_of(polarity, problems) or "conflict", (start, start + len(term)))
             sentences.setdefault(template.replace("$T$", term), []).append(judgement)
     yield from sentences.items()
 
