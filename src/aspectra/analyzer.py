@@ -58,7 +58,7 @@ class Analyzer:
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         if threads is not None and threads < 1:
             raise AspectraError("threads must be at least 1.")
-        self.folder = folder
+        self.folder = folder.absolute()  # the working directory may change before a pool opens it again
         self.threads = threads or available_cores()
         self.manifest = read_manifest(folder)
         self._model = _open_model(folder, self.manifest)

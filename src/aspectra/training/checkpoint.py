@@ -52,7 +52,8 @@ class Checkpoint:
                     return {}, Position()
                 for key in file.keys():  # noqa: SIM118
                     group, name = key.split("/", 1)
-                    groups[group][name] = file.get_tensor(key)
+                    # A copy: the tensor itself keeps the file mapped, and Windows cannot replace a mapped file.
+                    groups[group][name] = file.get_tensor(key).clone()
         except SafetensorError as error:
             raise AspectraError(f"The checkpoint {self.path} is damaged: delete it to start afresh.") from error
         state: dict[int, dict[str, Tensor]] = {}

@@ -18,6 +18,7 @@ from aspectra.training.checkpoint import Checkpoint, Position, changing_state
 Batch = TypeVar("Batch")
 
 CHECKPOINT_SECONDS = 300
+LOG_SECONDS = 30  # between lines of progress, where there is no terminal to draw a bar in
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,15 @@ def fit(
     device = next(network.parameters()).device
     rates = [group["lr"] for group in optimizer.param_groups]
     best, at = checkpoint.restore(network, optimizer) if checkpoint else ({}, Position())
-    console = Console(stderr=True, quiet=schedule.quiet, highlight=False)
-    saved = time.monotonic()
+    console = Console(stderr=True, quiet=schedule.quiet, highlight=False, soft_wrap=True)
+    saved = logged = time.monotonic()
+    if at != Position():
+        console.print(f"Going on from epoch {at.epoch + 1}, batch {at.batch + 1}")
 
     while at.epoch < schedule.epochs and at.epoch - at.best_epoch < (schedule.patience or schedule.epochs):
         epoch = batches(Random(f"{schedule.seed}/{at.epoch}"))
         title = f"Epoch {at.epoch + 1}/{schedule.epochs}"
-        losses = []
+        losses, started = [], time.monotonic()
         network.train()
         with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
             task = progress.add_task(title, total=len(epoch))
@@ -90,12 +93,15 @@ def fit(
                 losses.append(_descend(value, network, optimizer, schedule.clip))
                 at.batch += 1
                 progress.update(task, completed=at.batch)
+                if not console.is_terminal and time.monotonic() - logged > LOG_SECONDS:
+                    logged = time.monotonic()
+                    minutes = (logged - started) / len(losses) * (len(epoch) - at.batch) / 60
+                    figures = f"loss {_mean(losses[-100:]):.4f}, {minutes:.1f} minutes left in the epoch"
+                    console.print(f"{title}: batch {at.batch} of {len(epoch)}, {figures}")
                 if checkpoint and time.monotonic() - saved > CHECKPOINT_SECONDS:
                     checkpoint.save(network, optimizer, best, at)
                     saved = time.monotonic()
-                    console.print(
-                        f"{title}: saved at batch {at.batch} of {len(epoch)}, loss {_mean(losses[-100:]):.4f}"
-                    )
+                    console.print(f"{title}: saved at batch {at.batch} of {len(epoch)}")
 
         at.epoch, at.batch = at.epoch + 1, 0
         network.eval()
