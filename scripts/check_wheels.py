@@ -21,7 +21,7 @@ PLATFORMS = {
     "Windows Arm": "aarch64-pc-windows-msvc",
 }
 MACOS = "14.0"  # the oldest that has onnxruntime for Python 3.14
-KNOWN_GAPS = {("macOS Intel", "3.14"): "onnxruntime", ("Windows Arm", "3.11"): "tokenizers"}
+KNOWN_GAPS = {("macOS Intel", "3.14"): "onnxruntime", ("Windows Arm", "3.11"): "PyYAML"}
 
 
 def gap(platform: str, python: str, extras: list[str]) -> str | None:
