@@ -1,6 +1,9 @@
 """The HTML report in a real browser."""
 
 import csv
+import gzip
+import json
+import random
 import shutil
 import subprocess
 from functools import partial
@@ -115,6 +118,14 @@ def test_a_list_from_a_sample_says_so_and_is_never_empty(page, tmp_path, monkeyp
         )
     page.get_by_role("link", name="Search").click()
     assert search(page, "sparks") == 12 and page.inner_text("#found") == "12 reviews in the sample"
+
+
+def test_the_reviews_stop_at_the_room_that_they_have():
+    dice = random.Random(0)
+    with summary_of(record(text=dice.randbytes(500).hex()) for _ in range(1000)) as summary:
+        packed = packed_reviews.pack_reviews(summary, 200_000)
+    assert 200_000 < len(packed) < 300_000
+    assert 0 < len(json.loads(gzip.decompress(packed))["writers"]) < 1000
 
 
 @pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
