@@ -72,6 +72,12 @@ def test_files_that_rate_on_different_scales_are_put_on_one():
     assert "rescaled" in summary.notes[0]
 
 
+def test_thumbs_beside_stars_become_stars():
+    thumbs = [record(text=f"Game {n}", voted_up=n < 30) for n in range(40)]
+    ratings = summary_of(of_file("a.csv", thumbs) + of_file("b.csv", distinct(10, rating=4))).overview.ratings
+    assert (ratings.highest, ratings.average) == (5, 4)
+
+
 def test_one_file_settles_the_order_of_anothers_dates():
     records = of_file("a.csv", [record(date="13/01/2026")]) + of_file("b.csv", [record(date="01/02/2026")])
     assert summary_of(records).overview.trend.to == "2026-02-01"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from aspectra.errors import AspectraError
 from aspectra.files.dates import UnclearDates, read_dates
-from aspectra.files.ratings import Ratings, Scale, parse_scale, read_ratings
+from aspectra.files.ratings import THUMBS, Ratings, Scale, parse_scale, read_ratings
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.sources import Source
 from aspectra.insights.tables import Tables
@@ -29,7 +29,9 @@ class Columns:
 
 def read_facts(tables: Tables, sources: Sequence[Source], options: ReportOptions, notes: list[str]) -> Columns:
     """Makes `facts`, with a row for each row of `cells`."""
-    notes += dict.fromkeys(note for source in sources for note in source.roles.notes)
+    for note in dict.fromkeys(note for source in sources for note in source.roles.notes):
+        names = [source.name for source in sources if note in source.roles.notes]
+        notes.append(note if len(names) == len(sources) else f"{', '.join(names)}: {note}")
     date = _read_days(tables, sources, options, notes)
     rating, scale = _read_ratings(tables, sources, options, notes)
     recommend = _read_recommendations(tables, sources)
@@ -107,10 +109,11 @@ def _read_ratings(
     given = parse_scale(options.rating_scale) if options.rating_scale else None
     chosen: tuple[str, Scale] | None = None
     unread = 0
-    for source, counts in _counted(tables, sources, "rating"):
+    # Thumbs can be put on a scale of stars, but stars would lose their meaning as thumbs.
+    for source, counts in sorted(_counted(tables, sources, "rating"), key=lambda found: _are_thumbs(found[1])):
         column = source.roles.label(source.roles.rating or "")
         scale = given or (RECOMMEND_SCALE if source.roles.rating == source.roles.recommend else None)
-        small = chosen is not None and counts.total() < ENOUGH_FOR_A_SCALE
+        small = counts.total() < ENOUGH_FOR_A_SCALE and not _are_thumbs(counts)
         ratings = _on_scale(counts, chosen[1]) if chosen and small else None
         ratings = ratings or read_ratings(counts, scale)
         if ratings is None:
@@ -134,6 +137,11 @@ def _read_ratings(
             "are left out of the rating figures (--rating-scale sets the scale)."
         )
     return chosen or (None, (1, 5))
+
+
+def _are_thumbs(counts: Counter[str]) -> bool:
+    ratings = read_ratings(counts)
+    return ratings is not None and ratings.scale == THUMBS
 
 
 def _on_scale(counts: Counter[str], scale: Scale) -> Ratings | None:
