@@ -5,7 +5,7 @@ TORCH ?= torch==2.13.0
 
 # The newest Python that onnxruntime has wheels for.
 NEWEST_PYTHON ?= python3.14
-CORE_TESTS = $(shell grep -LE '^(import|from) (torch|recipes|hatchling|playwright)|pyspark' tests/test_*.py)
+CORE_TESTS = $(shell grep -LE '^(import|from) (torch|recipes|hatchling|playwright|axe)|pyspark' tests/test_*.py)
 UV = .venv/bin/uv --quiet
 
 .PHONY: demo test lint test-lowest test-newest wheels
@@ -24,10 +24,11 @@ lint: .venv/installed
 	.venv/bin/mypy
 
 # The core and the service, with each of their dependencies at its lower bound.
+# Later pyarrows, which only the tests use, need NumPy 2 without saying so.
 test-lowest: .venv/installed
 	$(UV) venv --clear --python $(PYTHON) .venv-lowest
 	$(UV) pip compile --python .venv-lowest pyproject.toml --extra serve --resolution lowest-direct --no-deps -o .venv-lowest/lowest.txt
-	$(UV) pip install --python .venv-lowest --compile-bytecode -c .venv-lowest/lowest.txt --editable ".[serve,test]"
+	$(UV) pip install --python .venv-lowest --compile-bytecode -c .venv-lowest/lowest.txt --editable ".[serve,test]" "pyarrow<22"
 	.venv-lowest/bin/pytest -p no:cacheprovider $(CORE_TESTS)
 
 test-newest: .venv/installed
