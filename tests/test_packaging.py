@@ -8,14 +8,15 @@ from hatchling.builders.wheel import WheelBuilder
 PACKAGE = ROOT / "src" / "aspectra"
 LAYERS = [
     {"highlight", "errors"},
-    {"results"},
+    {"results", "scratch", "database"},
     {"text"},
     {"runtime"},
     {"files", "analyzer", "query", "topics"},
+    {"points"},
     {"insights", "labelled"},
-    {"training"},
+    {"pipeline", "training"},
     {"papers"},
-    {"frames", "teaching", "server", "spark"},
+    {"frames", "custom_models", "server", "spark"},
     {"cli", "__init__", "__main__"},
 ]
 
@@ -24,6 +25,7 @@ def test_the_wheel_holds_the_model_and_is_small(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     sizes = {member.filename: member.file_size for member in zipfile.ZipFile(wheel).infolist()}
     needed = ["models/reviews-en/model.onnx", "insights/page/script/csv.js", "server/page.html", "topic_lists/apps.txt"]
+    needed += ["text/languages.npz"]
     assert {f"aspectra/{name}" for name in needed} <= sizes.keys()
     assert sum(sizes.values()) <= 35e6
 

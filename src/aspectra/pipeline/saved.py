@@ -30,6 +30,7 @@ from aspectra.pipeline.watcher import Watcher
 from aspectra.query import Query
 from aspectra.results import VECTOR_SIZE, Stance
 from aspectra.scratch import publish
+from aspectra.text.language import language_of
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,9 @@ def _read_again(records: Iterator[Record], reader: Analyzer) -> Iterator[tuple[R
     analyses = reader.stream(texts, Query(), (stance for _, _, stance in for_stances))
     for (record, question, stance), analysis in zip(for_entries, analyses, strict=True):
         clauses = analysis.to_dict()["clauses"]
-        found = {"question": question, "stance": stance.value, "language": analysis.language}
+        is_foreign = record["status"] == "unsupported_language"
+        language = language_of(str(record["text"]), ()) if is_foreign else analysis.language
+        found = {"question": question, "stance": stance.value, "language": language}
         added = {key: value for key, value in found.items() if key not in record}
         # Where the spans agree, the record keeps its own judgements: a user's model made them, or a user did.
         if _spans(record.get("clauses")) != _spans(clauses):
