@@ -11,11 +11,13 @@ from pathlib import Path
 from aspectra.labelled.example import AspectLabel, Span, is_held_out, text_key
 from aspectra.labelled.semeval import Judgement, agreed_sentiments, sentence_sentiment
 from aspectra.results import SentenceSentiment, Sentiment
+from aspectra.text.sentences import sentence_spans
 from recipes import formats
 from recipes.themes import CATEGORIES
 from recipes.words import PRODUCT_NOUNS
 
 DEVELOPMENT_SHARE = 0.1
+DISTINCTIVE = 20  # letters and digits
 
 # Conventions. TERMS: every feature is marked, the product is not (SemEval-2014). TARGETS: whatever an opinion is aimed
 # at, and every opinion is recorded. PARTIAL: the labels given are right, but an unmarked word tells us nothing.
@@ -88,7 +90,7 @@ def reserved_keys(data: Path) -> set[str]:
     texts = [text for pattern, read in RESERVED for path in data.glob(pattern) for text, _ in read(path)]
     texts += [case["sentence"] for path in data.glob("arts/*.json") for case in json.loads(path.read_bytes()).values()]
     texts += [text for text, _ in suggestions(data / "suggestions/test.csv")]
-    return set(map(text_key, texts))
+    return {key for text in texts for key in sentence_keys(text)}
 
 
 def suggestions(path: Path) -> Iterator[tuple[str, bool]]:
@@ -132,7 +134,17 @@ def read_gold(data: Path, left_out: str | None = None) -> list[Gold]:
         label, text = line.split("\t")
         merged.setdefault(text_key(text), Gold(text, "requests", request=label == "1"))
     reserved = reserved_keys(data)
-    return [gold for key, gold in merged.items() if key and key not in reserved]
+    return [gold for key, gold in merged.items() if key and not leaks(gold.text, reserved)]
+
+
+def sentence_keys(text: str) -> set[str]:
+    """The key of a text, and those of its sentences that are long enough not to recur by chance."""
+    keys = (text_key(text[start:end]) for start, end in sentence_spans(text))
+    return {text_key(text), *(key for key in keys if len(key) >= DISTINCTIVE)}
+
+
+def leaks(text: str, reserved: set[str]) -> bool:
+    return not reserved.isdisjoint(sentence_keys(text))
 
 
 def _projected(judgement: Judgement, source: str, target: str) -> Judgement:

@@ -26,7 +26,7 @@ from recipes.teacher import trained_teacher
 from recipes.topic_layer import refit_topics
 
 
-def _kept(path: Path, make: Callable[[], Any]) -> Any:
+def kept(path: Path, make: Callable[[], Any]) -> Any:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as scratch:
@@ -35,13 +35,13 @@ def _kept(path: Path, make: Callable[[], Any]) -> Any:
 
 
 def pool_of(plan: Plan) -> Pool:
-    sentences, rated = _kept(plan.work / "pool.json", lambda: build_pool(plan.data, read_gold(plan.data)))
+    sentences, rated = kept(plan.work / "pool.json", lambda: build_pool(plan.data, read_gold(plan.data)))
     return Pool(sentences[: plan.sentences], rated)
 
 
 def vocabulary_of(plan: Plan, pool: Pool) -> dict[str, int]:
     """The lessons number their words by it, so the teachers and the student must have the same one."""
-    return _kept(
+    return kept(
         plan.work / "vocabulary.json", lambda: common_words([text for _, text in pool.sentences], read_gold(plan.data))
     )
 

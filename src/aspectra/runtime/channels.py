@@ -37,6 +37,7 @@ STANCE = slice(SPECIFIC + 1, SPECIFIC + 5)  # of a question or heading
 HEADLINE = STANCE.stop  # would it do as the name of a point?
 BREADTH = HEADLINE + 1  # of a topic: "food" takes in more than "cold soup"
 CLAUSE_WIDTH = BREADTH + 1
+AROUND_MEANING = (MEANING.start, CLAUSE_WIDTH - MEANING.stop)
 
 # A cosine of TOPIC_MIDPOINT between a token and a topic's name is an even chance.
 TOPIC_SHARPNESS = 16.0

@@ -12,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
+from aspectra.runtime.channels import AROUND_MEANING
 from aspectra.training.encoder import Encoder, EncoderShape, ForeignEncoder
 from aspectra.training.network import JointNetwork
 from aspectra.training.tracing import traced
@@ -66,13 +67,19 @@ def joint_graph(network: JointNetwork, int8: bool = True) -> bytes:
     for layer in range(shape.layers):
         states = graph.layer(states, f"encoder.layers.{layer}", shape)
     hidden = graph.node("BiasGelu", graph.product(graph.activation(states), "hidden"), graph.weight("hidden.bias"))
-    output = graph.linear(graph.activation(graph.node("Add", states, hidden)), "output")
-    return graph.finish(graph.by_sentence(output))
+    output = graph.by_sentence(graph.linear(graph.activation(graph.node("Add", states, hidden)), "output"))
+    if network.lexicon is not None:
+        before, after = AROUND_MEANING
+        meanings = graph.node("Pad", graph.looked_up("lexicon.weight"), graph.constant([0, 0, before, 0, 0, after]))
+        output = graph.node("Add", output, meanings)
+    return graph.finish(output)
 
 
 def network_from_graph(graph: bytes, shape: EncoderShape) -> JointNetwork:
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load_from_string(graph).graph.initializer}
     network = JointNetwork(Encoder(shape))
+    if "lexicon.weight" in stored:
+        network.add_clauses()
     weights = {}
     for name in network.state_dict():
         value = stored[name] if name in stored else stored[f"{name}.transposed"].T
@@ -160,15 +167,16 @@ class _Builder:
     def linear(self, activation: Activation, name: str) -> str:
         return self.node("Add", self.product(activation, name), self.weight(f"{name}.bias"))
 
+    def looked_up(self, name: str) -> str:
+        if not self.int8:
+            return self.node("Gather", self.weight(name), "ids")
+        integers, scale = quantised(self.weights[name], EMBEDDING_LEVELS)
+        rows = self.node("Cast", self.node("Gather", self.store(name, integers), "ids"), to=TensorProto.FLOAT)
+        scales = self.node("Gather", self.store(f"{name}.scale", scale), "ids")
+        return self.node("Mul", rows, self.node("Unsqueeze", scales, self.constant([2])))
+
     def embeddings(self, shape: EncoderShape) -> str:
-        name = "encoder.words.weight"
-        if self.int8:
-            integers, scale = quantised(self.weights[name], EMBEDDING_LEVELS)
-            rows = self.node("Cast", self.node("Gather", self.store(name, integers), "ids"), to=TensorProto.FLOAT)
-            scales = self.node("Gather", self.store(f"{name}.scale", scale), "ids")
-            words = self.node("Mul", rows, self.node("Unsqueeze", scales, self.constant([2])))
-        else:
-            words = self.node("Gather", self.weight(name), "ids")
+        words = self.looked_up("encoder.words.weight")
         length = self.node("Shape", "ids", start=1)
         positions = self.node("Slice", self.weight("encoder.positions.weight"), self.constant([0]), length)
         return self.by_token(self.add_and_norm(words, positions, "encoder.norm", shape), shape.width)

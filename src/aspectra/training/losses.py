@@ -9,8 +9,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from aspectra.runtime import channels
 from aspectra.runtime.tokens import windows
-from aspectra.training.batches import TargetBatch, TopicBatch, padded_ids, topic_answers
-from aspectra.training.layers import masked_mean
+from aspectra.training.batches import TargetBatch, TopicBatch, padded, padded_ids, topic_answers
+from aspectra.training.layers import masked_mean, positions
+from aspectra.training.clauses import clause_losses, clause_topic_logits
+from aspectra.runtime.joint import marked_windows
 from aspectra.training.network import JointNetwork
 from aspectra.training.targets import Targets
 
@@ -72,8 +74,26 @@ def batch_loss(network: JointNetwork, wanted: TargetBatch, topics: TopicBatch | 
     return loss / wanted.real.sum()
 
 
+def described_topics(network: JointNetwork, tokenizer: Tokenizer, names: Sequence[str]) -> Tensor:
+    """[names, width] for a network with clauses: each name's channels, averaged over its words."""
+    ids, real = padded_ids([marked_windows(tokenizer, name, "topic")[0].ids for name in names], network.device)
+    words = (positions(real) > 0) & (positions(real) < real.sum(1, keepdim=True) - 1)
+    return masked_mean(network(ids, real), words)
+
+
 def joint_loss(network: JointNetwork, tokenizer: Tokenizer, batch: Sequence[Targets]) -> Tensor:
-    device = network.output.weight.device
+    device, wanted = network.device, TargetBatch.of(batch, network.device)
     names = sorted({name for targets in batch for name in targets.topics})
-    topics = TopicBatch(*name_ids(tokenizer, names, device), topic_answers(batch, names, device)) if names else None
-    return batch_loss(network, TargetBatch.of(batch, device), topics)
+    answers = topic_answers(batch, names, device)
+    if network.lexicon is None:
+        return batch_loss(network, wanted, TopicBatch(*name_ids(tokenizer, names, device), answers) if names else None)
+    clauses = (targets.clauses.arrays() for targets in batch if targets.clauses)
+    pooling, *about_clauses = (padded(arrays, device) for arrays in zip(*clauses, strict=True))
+    output = network(wanted.ids, wanted.real)
+    described = described_topics(network, tokenizer, names) if names else None
+    with torch.autocast(device.type, enabled=False):
+        pooled = pooling @ output
+        loss = sentence_losses(output, wanted) + clause_losses(pooled, about_clauses)
+        if described is not None:
+            loss = loss + topic_losses(*clause_topic_logits(pooled, pooling.any(-1), described), answers)
+    return loss / wanted.real.sum()

@@ -1,8 +1,10 @@
 """The joint network: one encoder pass gives every token its channels (see `runtime.channels`)."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from aspectra.results import VECTOR_SIZE
 from aspectra.runtime import channels
 from aspectra.training.encoder import Encoder, ForeignEncoder
 
@@ -14,10 +16,25 @@ class JointNetwork(nn.Module):
         size = encoder.width
         self.hidden = nn.Linear(size, size)
         self.output = nn.Linear(size, width)
+        self.lexicon: nn.Embedding | None = None
+
+    @property
+    def device(self) -> torch.device:
+        return self.output.weight.device
+
+    def add_clauses(self) -> None:
+        """Widen the output to the clause channels. Each token also gets a meaning of its own, which costs no time."""
+        narrow, self.output = self.output, nn.Linear(self.encoder.width, channels.CLAUSE_WIDTH)
+        kept = slice(channels.MEANING.start)
+        self.output.weight.data[kept], self.output.bias.data[kept] = narrow.weight[kept], narrow.bias[kept]
+        self.lexicon = nn.Embedding(self.encoder.words.num_embeddings, VECTOR_SIZE)  # type: ignore[union-attr]
 
     def forward(self, ids: Tensor, real: Tensor) -> Tensor:
         """ids [batch, tokens], real [batch, tokens] (false at padding) -> [batch, tokens, width]"""
-        return self.read(self.encoder(ids, real))
+        output = self.read(self.encoder(ids, real))
+        if self.lexicon is None:
+            return output
+        return output + functional.pad(self.lexicon(ids), channels.AROUND_MEANING)
 
     def read(self, states: Tensor) -> Tensor:
         """The encoder's states -> [batch, tokens, width]"""

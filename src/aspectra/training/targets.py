@@ -8,14 +8,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aspectra.labelled.example import AspectLabel, Span
 from aspectra.results import SENTENCE_SENTIMENTS, SENTIMENTS, SentenceSentiment
 from aspectra.runtime.channels import BEGIN, INSIDE, OUTSIDE
 from aspectra.runtime.tokens import tokens_within
+from aspectra.training.clauses import ClauseTargets, Floats
 
-Floats = NDArray[np.float32]
 
 
 @dataclass
@@ -29,6 +28,7 @@ class Targets:
     sentence: Floats  # [4]
     request: Floats  # [2]
     topics: dict[str, tuple[float, Floats]] = field(default_factory=dict)  # name -> (presence, polarity [3])
+    clauses: ClauseTargets | None = None
 
     @classmethod
     def unknown(cls, ids: Sequence[int]) -> "Targets":

@@ -1,0 +1,62 @@
+"""Finding where clause vectors crowd together.
+
+Vectors and centres hold whole numbers, whose products are exact, so the result is the same on any number of cores.
+"""
+
+import numpy as np
+
+from aspectra.runtime.clauses import VECTOR_LENGTH, stored
+from aspectra.runtime.decoder import Array
+
+# Cosines, chosen on development data.
+CORE = 0.7  # the clauses this close to a centre are what places it
+REACH = 0.6  # a clause this close to its nearest centre makes that point
+SAME = 0.65  # two centres this close say the same
+FEWEST_REVIEWS = 3
+MOST_CENTRES = 80
+MOST_SEEDS = 1500
+ROUNDS = 3
+
+
+def cosines(left: Array, right: Array) -> Array:
+    products: Array = left.astype(np.float32) @ right.astype(np.float32).T
+    return products / VECTOR_LENGTH**2
+
+
+def nearest(vectors: Array, centres: Array, reach: float) -> tuple[Array, Array]:
+    """Each vector's centre (or -1 if none is within reach), and its cosine with it."""
+    if not len(centres):
+        return np.full(len(vectors), -1), np.zeros(len(vectors), np.float32)
+    close = cosines(vectors, centres)
+    return np.where(close.max(1) >= reach, close.argmax(1), -1), close.max(1)
+
+
+def find_centres(vectors: Array, reviews: Array, fixed: Array) -> Array:
+    """The centres of the largest crowds among the vectors that the `fixed` centres leave."""
+    free = nearest(vectors, fixed, REACH)[0] < 0
+    vectors, reviews = vectors[free], reviews[free]
+    modes = vectors[:: len(vectors) // MOST_SEEDS + 1]
+    for _ in range(ROUNDS):
+        modes = _means(cosines(modes, vectors) >= CORE, vectors)
+    modes = np.unique(modes, axis=0)
+    around = cosines(modes, vectors) >= CORE
+    open_modes = nearest(modes, fixed, SAME)[0] < 0
+    chosen: list[int] = []
+    while open_modes.any() and len(chosen) < MOST_CENTRES:
+        sizes = np.where(open_modes, around.sum(1), 0)
+        best = int(sizes.argmax())
+        if sizes[best] < 2:
+            break
+        open_modes[best] = False
+        if len(np.unique(reviews[around[best]])) >= 2:
+            chosen.append(best)
+            open_modes &= cosines(modes, modes[[best]])[:, 0] < SAME
+            around[:, around[best].copy()] = False
+    centres = modes[chosen]
+    members = nearest(vectors, centres, REACH)[0] == np.arange(len(centres))[:, None]
+    enough = [len(np.unique(reviews[row])) >= FEWEST_REVIEWS for row in members]
+    return _means(members[np.array(enough, bool)], vectors)
+
+
+def _means(members: Array, vectors: Array) -> Array:
+    return stored(members.astype(np.float32) @ vectors.astype(np.float32))
