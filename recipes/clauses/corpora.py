@@ -72,7 +72,9 @@ def build_pool(data: Path) -> list[tuple[str, str]]:
     reserved = held_back(data) | {text_key(sentence.text) for sentence in gold if not sentence.for_training}
     training = [g for g in gold if len(g.text) < LONGEST and reserved.isdisjoint(sentence_keys(g.text))]
     variation = Variation(training)
-    pool = [(g.source, g.text) for g in training if g.source in COPIES or g.request is not None or random.random() < 0.5]
+    pool = [
+        (g.source, g.text) for g in training if g.source in COPIES or g.request is not None or random.random() < 0.5
+    ]
     for sentence in training:
         for _ in range(int(COPIES.get(sentence.source, OTHER_COPIES) + random.random())):
             if text_key(text := variation.unlabelled(sentence, random)) not in reserved:

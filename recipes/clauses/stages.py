@@ -12,11 +12,15 @@ from torch import nn
 from aspectra.scratch import replacing
 from aspectra.training.export import JointParts
 from recipes.clauses.corpora import build_pool
+from recipes.clauses.curriculum import Curriculum
+from recipes.clauses.distilling import distil
+from recipes.clauses.examples import Examples, clause_texts, read_examples
+from recipes.clauses.queries import QueryQuiz
 from recipes.clauses.refreshing import refresh
-from recipes.clauses.student import FormerSelf, new_student
-from recipes.clauses.examples import Examples, clause_texts
+from recipes.clauses.student import FormerSelf, Lesson, new_student
 from recipes.clauses.teacher import Teacher, context_of
 from recipes.clauses.tuning import tune
+from recipes.gold import read_gold
 from recipes.stages import kept
 
 
@@ -63,3 +67,25 @@ def tuned_teacher(plan: Plan, student: JointParts, examples: Examples) -> Teache
         lambda: tune(teacher, clause_texts(lessons), examples.labels, context_of(lessons), checkpoint),
     )
     return teacher
+
+
+def lessons_of(plan: Plan, student: JointParts) -> tuple[list[Lesson], QueryQuiz]:
+    """One epoch, in which the smaller kinds of lesson are repeated."""
+    examples, pool = read_examples(plan.data, student.tokenizer), pool_of(plan)
+    teacher = tuned_teacher(plan, student, examples)
+    curriculum = Curriculum(student.tokenizer, FormerSelf(plan.start, student.tokenizer), teacher)
+    lessons = curriculum.pool(pool, plan.data, read_gold(plan.data))
+    quiz = QueryQuiz(examples, teacher, curriculum.labelled(examples))
+    lessons += 2 * examples.lessons + 3 * curriculum.marked() + 5 * list(curriculum.questions(pool))
+    lessons += [*curriculum.headlines(examples), *curriculum.bare_terms()]
+    return lessons, quiz
+
+
+def trained_student(plan: Plan) -> JointParts:
+    student = refreshed_student(plan)
+    trained(
+        student.network,
+        plan.work / "student.safetensors",
+        lambda: distil(student, *lessons_of(plan, student), plan.work / "student.checkpoint"),
+    )
+    return student

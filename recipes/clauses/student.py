@@ -12,7 +12,7 @@ from torch import Tensor
 
 from aspectra.results import Stance
 from aspectra.runtime import channels
-from aspectra.runtime.folder import GRAPH
+from aspectra.runtime.folder import GRAPH, read_manifest
 from aspectra.runtime.joint import marked_windows, run_by_length
 from aspectra.runtime.session import open_session
 from aspectra.runtime.tokens import Span
@@ -68,6 +68,7 @@ class Lesson:
 class FormerSelf:
     def __init__(self, start: Path, tokenizer: Tokenizer) -> None:
         self.session, self.first_token = open_session(start / GRAPH), tokenizer.token_to_id("[CLS]")
+        self.topic_threshold = read_manifest(start).thresholds.topic
 
     def answer(self, lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, Tensor]]:
         """Fill each lesson's sentence targets, and yield it with the channels. It knows no markers."""

@@ -58,6 +58,9 @@ def tune(teacher: Teacher, texts: Sequence[str], labels: Sequence[Label], contex
 
     teacher.encoder.words.requires_grad_(False)
     body = [weight for weight in teacher.encoder.parameters() if weight.requires_grad]
-    groups = [{"params": [*body, *teacher.meaning.parameters()]}, {"params": teacher.judge.parameters(), "lr": HEAD_RATE}]
+    groups = [
+        {"params": [*body, *teacher.meaning.parameters()]},
+        {"params": teacher.judge.parameters(), "lr": HEAD_RATE},
+    ]
     optimizer = torch.optim.AdamW(groups, RATE, fused=True)
     fit(teacher, optimizer, batches, loss, Schedule(EPOCHS), checkpoint=Checkpoint(checkpoint, str(len(texts))))

@@ -7,7 +7,7 @@ from typing import Any
 
 Pieces = list[list[str]]  # [text], or [text, role] where the role is a sentiment or "opinion"
 
-SIGNS = {"negative": "−", "neutral": "○", "positive": "+"}
+SIGNS = {"negative": "-", "neutral": "=", "positive": "+"}  # ASCII, since Windows redirects output in a code page
 _BACKGROUNDS = {"negative": "#fde3d0", "neutral": "#e6e8eb", "positive": "#d7e7fb"}
 _TERMINAL = {"negative": "bold dark_orange", "neutral": "bold", "positive": "bold dodger_blue1", "opinion": "underline"}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")

@@ -21,7 +21,7 @@ from aspectra.training.loop import Schedule, choose_device, fit
 from aspectra.training.losses import joint_loss
 from aspectra.training.network import JointNetwork
 from aspectra.training.pretrained import load_pretrained
-from aspectra.training.supervision import Sample, apply_labels, outputs_labelled, remember, samples_of, with_some_topics
+from aspectra.training.supervision import Sample, apply_labels, outputs_labelled, remember, samples_of, under_questions, with_some_topics
 
 BATCH_TOKENS = 384
 TOPICS_PER_BATCH = 8
@@ -39,6 +39,8 @@ def train_joint(job: Job, training: Sequence[Example], development: Sequence[Exa
     samples, held = samples_of(training, tokenizer), samples_of(development, tokenizer)
     starting_weights = {}
     if not job.encoder:
+        if "clauses" in start.manifest.outputs:
+            samples += under_questions(training, tokenizer, Random(job.seed))
         remember(samples, start)
         starting_weights = {name: weight.clone() for name, weight in network.state_dict().items()}
     apply_labels(samples)

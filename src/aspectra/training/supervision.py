@@ -9,17 +9,19 @@ import torch
 from tokenizers import Tokenizer
 
 from aspectra.labelled.example import AspectLabel, Example, Span
-from aspectra.results import SENTIMENTS
+from aspectra.results import SENTIMENTS, Stance
 from aspectra.runtime import channels
-from aspectra.runtime.tokens import Window, windows
+from aspectra.runtime.tokens import windows
+from aspectra.text.clauses import clause_spans
+from aspectra.training.clauses import ClauseTargets, clause_topic_logits
 from aspectra.text.markup import Readable
 from aspectra.text.sentences import sentence_spans
 from aspectra.topics import STARTER_LISTS, load_topics
-from aspectra.training.batches import batches_by_length, padded_ids
+from aspectra.training.batches import batches_by_length, padded, padded_ids
 from aspectra.training.distillation import soft_targets
 from aspectra.training.export import JointParts
 from aspectra.training.layers import positions
-from aspectra.training.losses import encoded_names, name_ids
+from aspectra.training.losses import described_topics, encoded_names, name_ids
 from aspectra.training.targets import Targets, one_hot, term_tags
 
 RARE_NEUTRAL = 0.05  # below this share of neutral labels, the set evidently leaves neutral terms unmarked
@@ -28,9 +30,9 @@ RARE_NEUTRAL = 0.05  # below this share of neutral labels, the set evidently lea
 class Sample:
     """One window with the labels that fall in it. Offsets are into the example's own text."""
 
-    def __init__(self, example: Example, sentence: Span, window: Window, offsets: list[Span], only: bool) -> None:
+    def __init__(self, example: Example, sentence: Span, targets: Targets, offsets: list[Span], only: bool) -> None:
         self.example, self.sentence, self.offsets, self.only = example, sentence, offsets, only
-        self.targets = Targets.unknown(window.ids)
+        self.targets = targets
         real = [offset for offset in offsets if offset[0] < offset[1]] or [(0, 0)]
         self.aspects = [a for a in example.aspects or () if a.start < real[-1][1] and a.end > real[0][0]]
 
@@ -46,7 +48,20 @@ def _samples(example: Example, tokenizer: Tokenizer) -> Iterator[Sample]:
         parts = list(windows(tokenizer, readable.text[start:end]))
         for window in parts:
             offsets = [readable.to_original(start + a, start + b) if a < b else (0, 0) for a, b in window.offsets]
-            yield Sample(example, readable.to_original(start, end), window, offsets, len(sentences) == len(parts) == 1)
+            clauses = ClauseTargets.unknown(window.offsets, clause_spans(readable.text[start:end]))
+            targets = replace(Targets.unknown(window.ids), clauses=clauses)
+            yield Sample(example, readable.to_original(start, end), targets, offsets, len(sentences) == len(parts) == 1)
+
+
+def under_questions(examples: Sequence[Example], tokenizer: Tokenizer, random: Random) -> list[Sample]:
+    """Some of the texts, and of their terms alone, as unlabelled answers: a model remembers how it read those."""
+    texts = [example.text for example in examples]
+    texts += [example.text[a.start : a.end] for example in examples for a in example.aspects or ()]
+    samples = samples_of([Example(text) for text in random.sample(texts, len(examples) // 3)], tokenizer)
+    for sample in samples:
+        marker = tokenizer.token_to_id(channels.MARKERS[random.choice(list(Stance)[1:])])
+        sample.targets.ids = [marker, *sample.targets.ids[1:]]
+    return samples
 
 
 def outputs_labelled(examples: Sequence[Example]) -> list[str]:
@@ -67,16 +82,27 @@ def outputs_labelled(examples: Sequence[Example]) -> list[str]:
 @torch.no_grad()
 def remember(samples: Sequence[Sample], start: JointParts) -> None:
     """Fill every target with the starting model's own answer, so that outputs without labels keep working."""
-    network, device = start.network.eval(), start.network.output.weight.device
+    network, device = start.network.eval(), start.network.device
     names = sorted({topic.name for path in STARTER_LISTS.glob("*.txt") for topic in load_topics(path)})
-    vectors = encoded_names(network, *name_ids(start.tokenizer, names, device))
+    has_clauses = network.lexicon is not None
+    if has_clauses:
+        vectors = described_topics(network, start.tokenizer, names)
+    else:
+        vectors = encoded_names(network, *name_ids(start.tokenizer, names, device))
     for batch in batches_by_length(samples, lambda sample: len(sample.offsets), 1024, Random(0)):
         ids, real = padded_ids([sample.targets.ids for sample in batch], device)
         output = network(ids, real)
-        presence, polarity = channels.topic_logits(output, real, vectors)
+        clauses = [sample.targets.clauses for sample in batch if sample.targets.clauses]
+        if has_clauses:
+            pooling = padded([part.pooling for part in clauses], device)
+            presence, polarity = clause_topic_logits(pooling @ output, pooling.any(-1), vectors)
+            for part, row_output in zip(clauses, output, strict=True):
+                part.imitate(row_output[: part.pooling.shape[1]])
+        else:
+            presence, polarity = channels.topic_logits(output, real, vectors)
         chances, sentiments = presence.sigmoid().tolist(), (polarity.softmax(-1) * presence.sigmoid()[..., None]).cpu()
         for row, targets in enumerate(soft_targets(output, real, ids, real, positions(real)).rows()):
-            batch[row].targets = targets
+            batch[row].targets, targets.clauses = targets, clauses[row]
             if "topics" in start.manifest.outputs:
                 answers = zip(chances[row], sentiments[row].numpy(), strict=True)
                 targets.topics = dict(zip(names, answers, strict=True))

@@ -16,7 +16,6 @@ from aspectra.runtime.tokens import tokens_within
 from aspectra.training.clauses import ClauseTargets, Floats
 
 
-
 @dataclass
 class Targets:
     ids: Sequence[int]

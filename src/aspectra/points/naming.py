@@ -1,0 +1,101 @@
+"""Naming a point in the words of its own reviews."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from aspectra.results import Kind
+from aspectra.runtime import channels
+from aspectra.runtime.decoder import Array
+from aspectra.runtime.meanings import Meanings
+from aspectra.text.words import lemmas
+
+# Plain wordings, model-written. They find no points, and one is used only for reviews that have its words.
+WORDINGS = Path(__file__).with_name("wordings.tsv")
+# A wording may add these to the reviews' own words.
+GRAMMAR = frozenset(
+    "a an the be have do get not no can cannot too very so of to in on at for with from by after up out it there "
+    "than as and or add more".split()
+)
+SHORTEST, LONGEST = 2, 8  # words
+OWN_TRIED, WORDINGS_TRIED = 10, 14
+PRIVATE_REVIEWS = 5
+# What a name's cosine with its point is worth less for:
+FOREIGN_WORD = 0.05  # each word that none of the point's reviews uses
+POOR_HEADLINE = 0.25
+OWN_CLAUSE = 0.03  # being one of the clauses that placed the centre
+_PLAIN = re.compile(r"[^\W\d_]+(?:[ '’/-][^\W\d_]+)*")
+
+
+class Wording(NamedTuple):
+    text: str
+    subject: str
+    words: frozenset[str]
+
+
+class Name(NamedTuple):
+    text: str
+    score: float
+
+
+@cache
+def wordings(kind: Kind) -> list[Wording]:
+    rows = (line.split("\t") for line in WORDINGS.read_text(encoding="utf-8").splitlines()[1:])
+    return [Wording(text, subject, frozenset(lemmas(text) - GRAMMAR)) for of, subject, text in rows if of == kind]
+
+
+class Namer:
+    """For the clauses of one kind. With `private`, no name has a word from fewer than five reviews."""
+
+    def __init__(self, kind: Kind, texts: Sequence[str], reviews: Array, meanings: Meanings, private: bool) -> None:
+        self._texts, self._reviews, self._meanings = texts, reviews.tolist(), meanings
+        self._words = [lemmas(text) for text in texts]
+        self._used = self._users(range(len(texts)))
+        self._fewest = PRIVATE_REVIEWS if private else 2
+        self._wordings = [wording for wording in wordings(kind) if not wording.words.isdisjoint(self._used)]
+
+    def names(self, members: Sequence[int], centre: Array) -> list[Name]:
+        """The best first. `members` are the point's clauses, the closest first; `centre` is a unit vector."""
+        used = self._users(members)
+        # A word tells more about a point the more of its uses are there.
+        telling = {word: count * count / self._used[word] for word, count in used.items()}
+        fitting = [w for w in self._wordings if 2 * len(w.words & used.keys()) >= len(w.words)]
+        fitting.sort(key=lambda w: -sum(telling.get(word, 0) ** 0.5 for word in sorted(w.words)) / (len(w.words) + 1))
+        costs = {w.text: FOREIGN_WORD * len(w.words - used.keys()) for w in fitting[:WORDINGS_TRIED]}
+        own = dict.fromkeys(_as_name(self._texts[index]) for index in members if self._can_name(index))
+        costs = dict.fromkeys([*own][:OWN_TRIED], OWN_CLAUSE) | costs
+        described = self._meanings.describe(list(costs))
+        fit = channels.unit(described[:, channels.MEANING]) @ centre
+        doubt = POOR_HEADLINE / (1 + np.exp(described[:, channels.HEADLINE]))
+        scores = (fit - doubt - np.array(list(costs.values()))).round(4).tolist()
+        return sorted(map(Name, costs, scores), key=lambda name: -name.score)
+
+    def subjects(self, members: Sequence[int]) -> set[str]:
+        """What the point could be filed under."""
+        used = {word for word, count in self._users(members).items() if count >= 2}
+        return {wording.subject for wording in self._wordings if wording.subject and lemmas(wording.subject) <= used}
+
+    def _users(self, clauses: Sequence[int]) -> Counter[str]:
+        """In how many reviews each word occurs."""
+        by_review: dict[int, set[str]] = defaultdict(set)
+        for index in clauses:
+            by_review[self._reviews[index]] |= self._words[index]
+        return Counter(word for words in by_review.values() for word in words)
+
+    def _can_name(self, index: int) -> bool:
+        """A word that nobody else uses is a name, a slip, or one customer's detail."""
+        text = self._texts[index]
+        plain = SHORTEST <= len(text.split()) <= LONGEST and _PLAIN.fullmatch(text)
+        return bool(plain) and all(self._used[word] >= self._fewest for word in self._words[index] - GRAMMAR)
+
+
+def _as_name(clause: str) -> str:
+    words = (clause.lower() if clause.isupper() or clause.istitle() else clause).split()
+    words = words[1:] if words[0].lower() == "the" and len(words) > SHORTEST else words
+    name = " ".join(words)
+    return name[0].upper() + name[1:]
