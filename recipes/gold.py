@@ -100,8 +100,7 @@ def suggestions(path: Path) -> Iterator[tuple[str, bool]]:
                 yield row[1].strip('" '), row[2] == "1"
 
 
-def read_gold(data: Path, left_out: str | None = None) -> list[Gold]:
-    """`left_out` is a kind of categories whose labels are not read."""
+def read_gold(data: Path) -> list[Gold]:
     merged: dict[str, Gold] = {}
     for name, pattern, read, convention, kind in SETS:
         sentences = [sentence for path in sorted(data.glob(pattern)) for sentence in read(path)]
@@ -125,7 +124,7 @@ def read_gold(data: Path, left_out: str | None = None) -> list[Gold]:
                     gold.sentiment = None
                 if gold.sentiment == "positive" and not MAYBE_REQUEST.search(text):
                     gold.request = False
-            if kind and kind != left_out and judgements:
+            if kind and judgements:
                 gold.themes = _themes(judgements, kind) | gold.themes
     for file in ("train.csv", "dev.csv"):
         for text, request in suggestions(data / "suggestions" / file):

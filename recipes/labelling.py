@@ -106,7 +106,7 @@ class Labeller:
             torch.as_tensor(array, device=self.device) for array in arrays
         )
         taught = torch.tensor([name.startswith(RESTAURANTS + LAPTOPS) for name in names], device=self.device)
-        trust = torch.as_tensor(np.stack([_trust(name, self.plan.left_out) for name in names]), device=self.device)
+        trust = torch.as_tensor(np.stack([_trust(name) for name in names]), device=self.device)
         with fast_arithmetic(self.device):
             output = self.teacher(read, read_real)
         wanted = soft_targets(merged(output, read_real, taught), read_real, ids, real, sources)
@@ -115,8 +115,8 @@ class Labeller:
 
 
 @cache
-def _trust(source: str, left_out: str | None) -> np.ndarray:
-    return np.array(theme_trust(source, left_out), np.float32)
+def _trust(source: str) -> np.ndarray:
+    return np.array(theme_trust(source), np.float32)
 
 
 def read_lessons(path: Path, device: torch.device) -> Iterator[Lesson]:

@@ -75,11 +75,10 @@ def merged(output: Tensor, real: Tensor, taught: Tensor) -> Tensor:
     return output
 
 
-def theme_trust(source: str, left_out: str | None) -> list[float]:
+def theme_trust(source: str) -> list[float]:
     """For each theme, the teacher's share in its logit on text from `source`. The rest is similarity's."""
-    kinds = [kind for kind in CATEGORIES if kind != left_out]
-    labelled = {theme for kind in kinds for theme in CATEGORIES[kind]}
-    here = {"price", *(theme for kind in kinds if source.startswith(_KINDS[kind]) for theme in CATEGORIES[kind])}
+    labelled = {theme for themes in CATEGORIES.values() for theme in themes}
+    here = {"price", *(theme for kind in CATEGORIES if source.startswith(_KINDS[kind]) for theme in CATEGORIES[kind])}
     return [1.0 if theme in here else 0.5 * (theme in labelled) for theme in WORDINGS]
 
 

@@ -1,4 +1,4 @@
-"""The size of a build. The defaults made the shipped model."""
+"""The size of a build. The defaults are those of the first release."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,4 +16,3 @@ class Plan:
     sentences: int | None = None  # of the pool; None for all
     epochs: int = 12  # of the student
     batch_tokens: int = 32_768  # of the student
-    left_out: str | None = None  # a kind of categories that no stage may learn from

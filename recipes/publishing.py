@@ -31,26 +31,26 @@ TRAINING_DATA = [
 ]
 
 
-def tuned(network: JointNetwork, tokenizer: Tokenizer, plan: Plan) -> JointParts:
-    """With thresholds chosen on development data. The model is left in the work folder, as `int8`."""
-    manifest = Manifest("reviews-en", "joint", list(OUTPUTS), {"origin": plan.student}, training_data=TRAINING_DATA)
+def sentence_model(network: JointNetwork, tokenizer: Tokenizer, plan: Plan) -> JointParts:
+    outputs = [output for output in OUTPUTS if output != "clauses"]
+    manifest = Manifest("reviews-en", "joint", outputs, {"origin": plan.student}, training_data=TRAINING_DATA)
     seen = seen_file([sentence.text for sentence in read_gold(plan.data) if sentence.for_training])
-    parts = JointParts(network.cpu(), tokenizer, manifest, seen)
-    export_joint(parts, plan.work / "int8")
-    thresholds = scoring.tuned_thresholds(aspectra.load(plan.work / "int8"), plan.data)
+    return JointParts(network, tokenizer, manifest, seen)
+
+
+def tuned(parts: JointParts, data: Path, work: Path) -> JointParts:
+    """With thresholds chosen on development data. The model is left in the work folder, as `int8`."""
+    parts.network.cpu()
+    export_joint(parts, work / "int8")
+    thresholds = scoring.tuned_thresholds(aspectra.load(work / "int8"), data)
     parts = replace(parts, manifest=replace(parts.manifest, thresholds=thresholds))
-    export_joint(parts, plan.work / "int8")
+    export_joint(parts, work / "int8")
     return parts
 
 
-def publish(network: JointNetwork, tokenizer: Tokenizer, plan: Plan, output: Path) -> None:
-    parts = tuned(network, tokenizer, plan)
-    export_joint(parts, plan.work / "float32", int8=False)
-    scores = {
-        precision: scoring.scores(aspectra.load(plan.work / precision), plan.data, test=True)
-        for precision in ("int8", "float32")
-    }
-    for measure, score in scores["int8"].items():
-        print(f"{measure}: {score} (float32: {scores['float32'][measure]})")
-    notes = Path(__file__).with_name("card_notes.md").read_text(encoding="utf-8")
-    export_joint(replace(parts, manifest=replace(parts.manifest, scores=scores["int8"])), output, notes=notes)
+def publish(parts: JointParts, data: Path, work: Path, output: Path, notes: str = "") -> None:
+    parts = tuned(parts, data, work)
+    scores = scoring.scores(aspectra.load(work / "int8"), data, test=True)
+    for measure, score in scores.items():
+        print(f"{measure}: {score}")
+    export_joint(replace(parts, manifest=replace(parts.manifest, scores=scores)), output, notes=notes)

@@ -4,15 +4,17 @@ import json
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from aspectra.analyzer import Analyzer
 from aspectra.labelled.evaluation import Convention, evaluate_examples
-from aspectra.labelled.example import Example, SentenceLabel, is_held_out
+from aspectra.labelled.example import Example, SentenceLabel, is_held_out, text_key
 from aspectra.labelled.formats import read_labelled
 from aspectra.runtime.decoder import Decoder
 from aspectra.runtime.folder import Thresholds
 from aspectra.training.calibration import temperature_factor
+from benchmarks.labelled_problems import labelled_sets, topic_scores
 from recipes.gold import DEVELOPMENT_SHARE, suggestions
 
 RESTAURANT_TOPICS = ["food", "service", "price", "ambience"]
@@ -41,7 +43,11 @@ MEASURES = {
     "SemEval-2014 restaurants: calibration error (0 to 1)": ("restaurants", "polarity", "calibration_error"),
     "SemEval-2014 laptops: calibration error (0 to 1)": ("laptops", "polarity", "calibration_error"),
     "MAMS: polarity accuracy": ("mams", "polarity", "accuracy"),
-    "DMASTE books (no labels seen): term and polarity F1": ("books", "terms_with_polarity", "f1"),
+    "DMASTE books (not trained on; their development set chose thresholds): term and polarity F1": (
+        "books",
+        "terms_with_polarity",
+        "f1",
+    ),
     "DMASTE groceries: term and polarity F1": ("groceries", "terms_with_polarity", "f1"),
     "ASTE 14res: term, opinion and polarity F1": ("aste restaurants", "triplets", "f1"),
     "ASTE 14lap: term, opinion and polarity F1": ("aste laptops", "triplets", "f1"),
@@ -77,6 +83,9 @@ def examples_of(data: Path, name: str, test: bool) -> list[Example]:
     paths = sorted(data.glob(SETS[name][0 if test else 1]))
     if name == "requests":
         rows = [row for path in paths for row in suggestions(path)]
+        if test:  # the first release, from which the shipped model goes on, trained on rows that hold some of these
+            trained = " ".join(text_key(text) for path in data.glob(SETS[name][1]) for text, _ in suggestions(path))
+            rows = [(text, asks) for text, asks in rows if text_key(text) not in trained]
         examples = [Example(text, sentences=(SentenceLabel(0, len(text), None, asks),)) for text, asks in rows]
     else:
         examples = read_labelled(paths)
@@ -125,6 +134,12 @@ def tuned_thresholds(analyzer: Analyzer, data: Path) -> Thresholds:
 
     def use(candidate: Thresholds) -> None:
         analyzer._model._decoder = Decoder(replace(analyzer.manifest, thresholds=candidate))
+        if "clauses" in analyzer.manifest.outputs:
+            analyzer.meanings.topic_threshold = candidate.topic
+
+    def on_problems() -> float:
+        """What analysts type counts as much as the two labelled sets together."""
+        return 2 * fmean(topic_scores(analyzer, labelled)[0] for labelled in labelled_sets(data))
 
     for field, (values, measures) in TUNED.items():
         totals = {}
@@ -133,6 +148,8 @@ def tuned_thresholds(analyzer: Analyzer, data: Path) -> Thresholds:
             totals[value] = sum(
                 _scored(analyzer, name, sets[name])[measure][score] for name, measure, score in measures
             )
+            if field == "topic" and "clauses" in analyzer.manifest.outputs:
+                totals[value] += on_problems()
         thresholds = replace(thresholds, **{field: max(totals, key=totals.__getitem__)})
     use(thresholds)
     judged = evaluate_examples(analyzer, sets["restaurants"] + sets["laptops"] + sets["groceries"])

@@ -48,7 +48,7 @@ def vocabulary_of(plan: Plan, pool: Pool) -> dict[str, int]:
 
 def teach(plan: Plan, seed: int) -> None:
     """Train one teacher, and have it label its share of the pool."""
-    pool, gold = pool_of(plan), read_gold(plan.data, plan.left_out)
+    pool, gold = pool_of(plan), read_gold(plan.data)
     share = list(shards(plan, pool.sentences).items())[seed :: plan.teachers]
     if not (missing := {path: sentences for path, sentences in share if not path.exists()}):
         return
@@ -74,7 +74,7 @@ def trained_student(plan: Plan) -> tuple[JointNetwork, Tokenizer]:
 
 
 def _refit_topics(plan: Plan, network: JointNetwork, tokenizer: Tokenizer) -> None:
-    refit_topics(network, tokenizer, pool_of(plan).sentences, read_gold(plan.data, plan.left_out), plan)
+    refit_topics(network, tokenizer, pool_of(plan).sentences, read_gold(plan.data), plan)
 
 
 def _teach_student(plan: Plan, network: JointNetwork, tokenizer: Tokenizer) -> None:

@@ -41,7 +41,7 @@ def refit_topics(
             texts.append(text)
     vocabulary = common_words(texts, gold)
     similarity = ThemeSimilarity(SentenceEncoder(plan.similarity), vocabulary, gold)
-    batches = list(_lessons(network, tokenizer, texts, similarity, vocabulary, plan.left_out))
+    batches = list(_lessons(network, tokenizer, texts, similarity, vocabulary))
     quiz = TopicQuiz(tokenizer, list(vocabulary), similarity.word_vectors, [lesson for _, lesson in batches])
     # The last layer is linear, so a name's tokens can be averaged before it.
     parts = zip(quiz.ids.split(512), quiz.real.split(512), strict=True)
@@ -72,12 +72,11 @@ def _lessons(
     texts: list[str],
     similarity: ThemeSimilarity,
     vocabulary: dict[str, int],
-    left_out: str | None,
 ) -> Iterator[tuple[Tensor, Lesson]]:
     """The student's own answers stand for every theme that had labels."""
     device, encodings, vectors = choose_device(), tokenizer.encode_batch(texts), similarity.encoder(texts)
     labelled = encoded_names(network, *name_ids(tokenizer, THEMES, device))
-    trust = torch.tensor(theme_trust("", left_out), device=device).ceil()[None]
+    trust = torch.tensor(theme_trust(""), device=device).ceil()[None]
     for batch in batches_by_length(range(len(texts)), lambda index: len(encodings[index]), BATCH_TOKENS, Random(0)):
         ids, real = padded_ids([encodings[index].ids for index in batch], device)
         words = padded([word_numbers(texts[index], encodings[index].offsets, vocabulary) for index in batch], device)

@@ -1,5 +1,6 @@
 """The parts of the recipe whose faults would teach the model wrong labels without any error."""
 
+import re
 from random import Random
 
 import pytest
@@ -10,9 +11,10 @@ from hypothesis import strategies as st
 from aspectra.labelled.example import AspectLabel
 from aspectra.runtime import channels
 from recipes import teacher
-from recipes.gold import Gold, detokenised
-from recipes.lessons import merged, theme_trust
-from recipes.themes import WORDINGS
+from recipes.clauses.labels import HERE, table
+from recipes.clauses.written import marked, marked_sentences
+from recipes.gold import Gold, detokenised, leaks, sentence_keys
+from recipes.lessons import merged
 from recipes.variation import Variation
 from recipes.words import EMOJI
 
@@ -59,9 +61,23 @@ def test_the_two_conventions_merge(term, target, product, taught, found):
     assert tags.argmax(-1).tolist() == [0, found, 0]
 
 
-def test_a_theme_whose_labels_are_left_out_is_not_taken_from_the_teacher():
-    trust = [dict(zip(WORDINGS, theme_trust("mix_hotels", kind), strict=True)) for kind in (None, "hotels")]
-    assert [(shares["cleanliness"], shares["service"]) for shares in trust] == [(1, 1), (0, 0.5)]
+def test_a_test_sentence_inside_a_longer_row_is_a_leak():
+    reserved = sentence_keys("Thanks. Please let us export the calendar as a file.")
+    assert leaks("I use it daily. please let us export the calendar, as a file! Regards", reserved)
+    assert not leaks("Thanks. Please let us print the calendar.", reserved)
+
+
+def test_written_markup_gives_terms_with_their_own_sentiment():
+    sentence = marked("This {app +!} is fine but the {late fee -} is not", "m")
+    found = [(sentence.text[term.start : term.end], term.sentiment, term.overall) for term in sentence.terms]
+    assert found == [("app", "positive", True), ("late fee", "negative", False)]
+    assert all("{" not in sentence.text and sentence.mark in "-0+?m" for sentence in marked_sentences())
+
+
+def test_the_committed_labels_hold_no_review_text():
+    rows = [row for path in HERE.glob("labels/*.tsv") for row in table(path)]
+    assert len(rows) > 15_000
+    assert all(re.fullmatch(r"\d+ [0-9a-f]{8} [-0+?]\*?", " ".join(row[:3])) and len(row) == 5 for row in rows)
 
 
 def test_detokenising():

@@ -83,7 +83,7 @@ class Analyzer:
 
         Each sentence that is about one of `topics` also yields a `Topic`. `question` is what the writer was asked.
         """
-        return self.answer([_as_text(text)], self.query(aspects, topics), [question])[0]
+        return self.answer([as_text(text)], self.query(aspects, topics), [question])[0]
 
     def analyze_many(
         self,
@@ -137,7 +137,7 @@ class Analyzer:
         """How the model understands a question or a column's header."""
         if isinstance(question, Stance):
             return question
-        question = _as_text(question).strip()
+        question = as_text(question).strip()
         return self._meanings.stance(question) if self._meanings and question else Stance.NONE
 
     def embed(self, phrases: Sequence[str]) -> Array:
@@ -154,7 +154,7 @@ class Analyzer:
         pool = ThreadPoolExecutor(self.threads, thread_name_prefix="aspectra")
         pending: deque[Future[list[Analysis]]] = deque()
         try:
-            for chunk in _chunks(map(_as_text, texts), self.threads):
+            for chunk in _chunks(map(as_text, texts), self.threads):
                 pending.append(pool.submit(self.answer, chunk, query, list(islice(questions, len(chunk)))))
                 while pending and (len(pending) > self.threads + 1 or pending[0].done()):
                     yield from pending.popleft().result()
@@ -195,7 +195,7 @@ def _open_model(folder: Path, manifest: Manifest) -> Model:
     raise damaged(folder, f"its kind {manifest.kind!r} is unknown")
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, str):
         return str(value)
     # pandas has three ways to say "missing", and comparing its NA with anything raises.

@@ -3,9 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from aspectra import highlight
+
+if TYPE_CHECKING:
+    import numpy
+    from numpy.typing import NDArray
 
 Sentiment = Literal["negative", "neutral", "positive"]
 SentenceSentiment = Literal["negative", "neutral", "positive", "mixed"]
@@ -105,6 +109,12 @@ class Analysis:
     clauses: tuple[Clause, ...] = ()
     language: str | None = None
     vectors: bytes = field(default=b"", repr=False, compare=False)  # VECTOR_SIZE int8 values for each clause
+
+    def clause_vectors(self) -> "NDArray[numpy.int8]":
+        """The meaning of each clause: [clauses, 128]. Vectors are comparable only within one model."""
+        import numpy
+
+        return numpy.frombuffer(self.vectors, numpy.int8).reshape(-1, VECTOR_SIZE)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain lists and dicts, as in a result file."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from aspectra.analyzer import _as_text
+from aspectra.analyzer import as_text
 from aspectra.errors import AspectraError
 from aspectra.files.folders import is_own_output
 from aspectra.files.reviews import ReadOptions, Review, input_files, open_tables, read_reviews
@@ -59,7 +59,7 @@ class Texts:
     def of(cls, texts: Iterable[str | None], question: str | None) -> "Texts":
         if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable) or _is_table(texts):
             raise AspectraError(f"Give files, or a list or single column of texts, not a {type(texts).__name__}.")
-        return cls(list(map(_as_text, texts)), "texts", question)
+        return cls(list(map(as_text, texts)), "texts", question)
 
     def reviews(self, notice: Notice) -> Iterator[Review]:
         wording = {"text": self.question} if self.question else {}

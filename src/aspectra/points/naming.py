@@ -19,8 +19,42 @@ from aspectra.text.words import lemmas
 WORDINGS = Path(__file__).with_name("wordings.tsv")
 # A wording may add these to the reviews' own words.
 GRAMMAR = frozenset(
-    "a an the be have do get not no can cannot too very so of to in on at for with from by after up out it there "
-    "than as and or add more".split()
+    [
+        "a",
+        "an",
+        "the",
+        "be",
+        "have",
+        "do",
+        "get",
+        "not",
+        "no",
+        "can",
+        "cannot",
+        "too",
+        "very",
+        "so",
+        "of",
+        "to",
+        "in",
+        "on",
+        "at",
+        "for",
+        "with",
+        "from",
+        "by",
+        "after",
+        "up",
+        "out",
+        "it",
+        "there",
+        "than",
+        "as",
+        "and",
+        "or",
+        "add",
+        "more",
+    ]
 )
 SHORTEST, LONGEST = 2, 8  # words
 OWN_TRIED, WORDINGS_TRIED = 10, 14

@@ -34,7 +34,7 @@ class _Phrase(NamedTuple):
 class Meanings:
     def __init__(self, model: JointModel, topic_threshold: float) -> None:
         self.describe = model.describe
-        self._threshold = topic_threshold
+        self.topic_threshold = topic_threshold
         # Not of methods: that would be a cycle, and keep a dropped model in memory until the next collection.
         self.stance: Callable[[str], Stance] = lru_cache(maxsize=4096)(partial(_stance, model))
         self._phrase = lru_cache(maxsize=4096)(partial(_phrase, model))
@@ -58,10 +58,10 @@ class Meanings:
             if present := wanted & lemmas(text):
                 for index, phrase in enumerate(phrases):
                     if phrase.words and phrase.words <= present:
-                        logits[clause, index] = max(logits[clause, index], self._threshold)
+                        logits[clause, index] = max(logits[clause, index], self.topic_threshold)
         firsts = np.cumsum([0, *map(len, topics[:-1])])
         best = np.maximum.reduceat(logits, firsts, axis=1)
-        found = np.argwhere(best >= np.float32(self._threshold)).tolist()
+        found = np.argwhere(best >= np.float32(self.topic_threshold)).tolist()
         return [TopicMatch(clause, topic, float(best[clause, topic])) for clause, topic in found]
 
 

@@ -21,7 +21,15 @@ from aspectra.training.loop import Schedule, choose_device, fit
 from aspectra.training.losses import joint_loss
 from aspectra.training.network import JointNetwork
 from aspectra.training.pretrained import load_pretrained
-from aspectra.training.supervision import Sample, apply_labels, outputs_labelled, remember, samples_of, under_questions, with_some_topics
+from aspectra.training.supervision import (
+    Sample,
+    apply_labels,
+    outputs_labelled,
+    remember,
+    samples_of,
+    under_questions,
+    with_some_topics,
+)
 
 BATCH_TOKENS = 384
 TOPICS_PER_BATCH = 8

@@ -8,11 +8,11 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from aspectra.runtime import channels
+from aspectra.runtime.joint import marked_windows
 from aspectra.runtime.tokens import windows
 from aspectra.training.batches import TargetBatch, TopicBatch, padded, padded_ids, topic_answers
-from aspectra.training.layers import masked_mean, positions
 from aspectra.training.clauses import clause_losses, clause_topic_logits
-from aspectra.runtime.joint import marked_windows
+from aspectra.training.layers import masked_mean, positions
 from aspectra.training.network import JointNetwork
 from aspectra.training.targets import Targets
 

@@ -13,11 +13,11 @@ from aspectra.results import SENTIMENTS, Stance
 from aspectra.runtime import channels
 from aspectra.runtime.tokens import windows
 from aspectra.text.clauses import clause_spans
-from aspectra.training.clauses import ClauseTargets, clause_topic_logits
 from aspectra.text.markup import Readable
 from aspectra.text.sentences import sentence_spans
 from aspectra.topics import STARTER_LISTS, load_topics
 from aspectra.training.batches import batches_by_length, padded, padded_ids
+from aspectra.training.clauses import ClauseTargets, clause_topic_logits
 from aspectra.training.distillation import soft_targets
 from aspectra.training.export import JointParts
 from aspectra.training.layers import positions

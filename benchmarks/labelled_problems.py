@@ -1,0 +1,62 @@
+"""Sets of reviews whose commonest problems are labelled, and the scores of points and topics against them."""
+
+import csv
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from scipy.optimize import linear_sum_assignment
+
+from aspectra import Analyzer
+
+LARGEST, LISTED, FIRST = 10, 15, 5
+
+
+class Problem(NamedTuple):
+    query: str
+    rows: set[int]
+
+
+class LabelledSet(NamedTuple):
+    path: Path
+    texts: list[str]
+    problems: list[Problem]  # the largest first
+
+
+def labelled_sets(data: Path) -> list[LabelledSet]:
+    sets = []
+    for labels in sorted(data.glob("points/*.json")):
+        described = json.loads(labels.read_bytes())
+        with (path := labels.with_name(described["source"])).open(encoding="utf-8", newline="") as file:
+            texts = [row[described["text_column"]] for row in csv.DictReader(file)]
+        problems = [Problem(problem["query"], set(problem["rows"])) for problem in described["problems"]]
+        sets.append(LabelledSet(path, texts, sorted(problems, key=lambda problem: -len(problem.rows))))
+    return sets
+
+
+def f1(found: set[int], wanted: set[int]) -> float:
+    return 200 * len(found & wanted) / (len(found) + len(wanted))
+
+
+def matched_f1(points: Sequence[set[int]], problems: Sequence[Problem]) -> float:
+    """The largest problems paired one to one with the first points."""
+    scores = [[f1(point, problem.rows) for point in points[:LISTED]] for problem in problems[:LARGEST]]
+    return sum(scores[row][column] for row, column in zip(*linear_sum_assignment(scores, True), strict=True)) / LARGEST
+
+
+def pure_share(points: Sequence[set[int]], problems: Sequence[Problem]) -> float:
+    """Of the first points, how many have half their reviews in one problem."""
+    return 100 * sum(any(2 * len(p & problem.rows) >= len(p) for problem in problems) for p in points[:FIRST]) / FIRST
+
+
+def topic_scores(analyzer: Analyzer, labelled: LabelledSet) -> tuple[float, float]:
+    """The mean F1 of each problem's query, and the share of counts within three times of the truth."""
+    found: dict[str, set[int]] = {problem.query: set() for problem in labelled.problems}
+    for row, analysis in enumerate(analyzer.analyze_many(labelled.texts, topics=list(found)), 1):
+        for topic in analysis.topics:
+            if topic.sentiment == "negative":
+                found[topic.name].add(row)
+    pairs = [(found[problem.query], problem.rows) for problem in labelled.problems]
+    return fmean(f1(*pair) for pair in pairs), 100 * fmean(1 / 3 <= len(ours) / len(rows) <= 3 for ours, rows in pairs)
