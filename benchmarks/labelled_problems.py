@@ -1,15 +1,17 @@
 """Sets of reviews whose commonest problems are labelled, and the scores of points and topics against them."""
 
 import csv
+import gzip
 import json
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scipy.optimize import linear_sum_assignment
 
 from aspectra import Analyzer
+from recipes.clauses.corpora import reviews
 
 LARGEST, LISTED, FIRST = 10, 15, 5
 
@@ -20,20 +22,33 @@ class Problem(NamedTuple):
 
 
 class LabelledSet(NamedTuple):
-    path: Path
+    name: str
     texts: list[str]
     problems: list[Problem]  # the largest first
 
 
-def labelled_sets(data: Path) -> list[LabelledSet]:
+def labelled_sets(data: Path, use: str = "development") -> list[LabelledSet]:
+    """Those in the data folder, and ours, which name reviews of the corpora that no training saw."""
     sets = []
-    for labels in sorted(data.glob("points/*.json")):
-        described = json.loads(labels.read_bytes())
-        with (path := labels.with_name(described["source"])).open(encoding="utf-8", newline="") as file:
-            texts = [row[described["text_column"]] for row in csv.DictReader(file)]
-        problems = [Problem(problem["query"], set(problem["rows"])) for problem in described["problems"]]
-        sets.append(LabelledSet(path, texts, sorted(problems, key=lambda problem: -len(problem.rows))))
+    for path in [*sorted(data.glob("points/*.json")), *sorted(Path(__file__).with_name("problems").glob("*.json"))]:
+        described = json.loads(path.read_bytes())
+        if described.get("use", "development") == use:
+            problems = [Problem(problem["query"], set(problem["rows"])) for problem in described["problems"]]
+            problems.sort(key=lambda problem: -len(problem.rows))
+            sets.append(LabelledSet(path.stem, _texts(data, described), problems))
     return sets
+
+
+def _texts(data: Path, described: dict[str, Any]) -> list[str]:
+    if "source" in described:
+        with (data / "points" / described["source"]).open(encoding="utf-8", newline="") as file:
+            return [row[described["text_column"]] for row in csv.DictReader(file)]
+    if described["corpus"] == "insurance":  # French reviews, machine-translated
+        with gzip.open(data / "multilingual/parallel/fr_reviews_mt.tsv.gz", "rt", encoding="utf-8") as lines:
+            texts = [line.split("\t")[0].strip() for line in lines]
+    else:
+        texts = [review.text for review in reviews(data, described["corpus"])]
+    return [texts[number] for number in described["reviews"]]
 
 
 def f1(found: set[int], wanted: set[int]) -> float:

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from sklearn.metrics import average_precision_score
@@ -22,7 +22,10 @@ MPNET = "sentence-transformers/all-mpnet-base-v2"
 def our_points(analyzer: aspectra.Analyzer, labelled: LabelledSet) -> list[set[int]]:
     """As a user gets them: from the table of points and reviews."""
     rows = defaultdict(set)
-    with TemporaryDirectory() as folder, aspectra.summarize(labelled.path, analyzer=analyzer, quiet=True) as summary:
+    with (
+        TemporaryDirectory() as folder,
+        aspectra.summarize(texts=labelled.texts, analyzer=analyzer, quiet=True) as summary,
+    ):
         summary.save(table := Path(folder, "points.csv"))
         with table.open(encoding="utf-8-sig", newline="") as file:
             for row in csv.DictReader(file):
@@ -72,9 +75,10 @@ def key_point_precision(analyzer: aspectra.Analyzer, data: Path) -> dict[str, fl
 def main(
     data: Annotated[Path, typer.Option(help="The research data.")],
     model: Path | None = None,
+    use: Annotated[Literal["development", "test"], typer.Option(help="Which sets.")] = "development",
     key_points: Annotated[bool, typer.Option(help="Also score ABKPA's pairs, beside all-mpnet-base-v2.")] = False,
 ) -> None:
-    analyzer, sets = aspectra.load(model), labelled_sets(data)
+    analyzer, sets = aspectra.load(model), labelled_sets(data, use)
     table = defaultdict(list)
     for labelled in sets:
         started = time.perf_counter()
@@ -90,7 +94,7 @@ def main(
             points, seconds = bertopic_points(analyzer, labelled, least)
             table[f"BERTopic, min_topic_size={least}: matched F1"].append(matched_f1(points, labelled.problems))
             table[f"BERTopic, min_topic_size={least}: seconds"].append(seconds)
-    print("| |", " | ".join(labelled.path.stem for labelled in sets), "| Mean |")
+    print("| |", " | ".join(labelled.name for labelled in sets), "| Mean |")
     for name, scores in table.items():
         print(f"| {name} |", " | ".join(f"{score:.1f}" for score in [*scores, fmean(scores)]), "|")
     if key_points:

@@ -130,7 +130,7 @@ def _robustness(analyzer: Analyzer, path: Path) -> float:
 
 def tuned_thresholds(analyzer: Analyzer, data: Path) -> Thresholds:
     sets = {name: examples_of(data, name, test=False) for name in SETS}
-    thresholds = Thresholds()
+    thresholds, problems = Thresholds(), labelled_sets(data)
 
     def use(candidate: Thresholds) -> None:
         analyzer._model._decoder = Decoder(replace(analyzer.manifest, thresholds=candidate))
@@ -139,7 +139,7 @@ def tuned_thresholds(analyzer: Analyzer, data: Path) -> Thresholds:
 
     def on_problems() -> float:
         """What analysts type counts as much as the two labelled sets together."""
-        return 2 * fmean(topic_scores(analyzer, labelled)[0] for labelled in labelled_sets(data))
+        return 2 * fmean(topic_scores(analyzer, labelled)[0] for labelled in problems)
 
     for field, (values, measures) in TUNED.items():
         totals = {}

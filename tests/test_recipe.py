@@ -55,8 +55,8 @@ def test_a_rewritten_sentence_keeps_right_labels(gold, seed):
 )
 def test_the_two_conventions_merge(term, target, product, taught, found):
     output = torch.zeros(1, 3, teacher.WIDTH)
-    for where, marked in ((channels.TAGS, term), (teacher.TARGET_TAGS, target), (channels.OVERALL, product)):
-        output[0, :, where.start], output[0, 1, where.start + 1] = 9, 18 * marked
+    for where, tagged in ((channels.TAGS, term), (teacher.TARGET_TAGS, target), (channels.OVERALL, product)):
+        output[0, :, where.start], output[0, 1, where.start + 1] = 9, 18 * tagged
     tags = merged(output, torch.ones(1, 3, dtype=torch.bool), torch.tensor([taught]))[0, :, channels.TAGS]
     assert tags.argmax(-1).tolist() == [0, found, 0]
 

@@ -16,7 +16,7 @@ TRAINING_DATA = [
     "Edmunds, Steam, Booking.com), labelled by the teacher models: no licence stated",
     "FABSA (Kontonatsios et al. 2023): no licence stated",
     "Model-labelled: 45,234 clauses of those reviews, each with the point that it makes",
-    "Model-written: 1,828 groups of paraphrases, typed queries, 2,530 hard sentences, 1,292 questions and 1,786 answers",
+    "Model-written: 1,828 paraphrase groups, typed queries, 2,530 hard sentences, 1,292 questions and 1,786 answers",
 ]
 
 

@@ -26,7 +26,7 @@ def set_meanings(lesson: Lesson, vectors: Floats) -> None:
 
 
 def set_kinds(lesson: Lesson, kinds: Floats, specific: Floats, weight: float) -> None:
-    """`kinds` [clauses, 4] and `specific` [clauses] are probabilities. A neutral clause is neither specific nor vague."""
+    """`kinds` [clauses, 4] and `specific` [clauses] are probabilities. Only a clause with a side can be vague."""
     lesson.clauses.kinds = weight * kinds
     lesson.clauses.specific = weight * (1 - kinds[:, [NEUTRAL]]) * np.column_stack([1 - specific, specific])
 
