@@ -34,7 +34,7 @@ class QueryQuiz:
         self.bank = torch.from_numpy(np.concatenate([lesson.clauses.meanings for lesson in examples.lessons]))
         self.rows, self.statements = statement_vectors(teacher, labels, vectors)
         self.stated = torch.tensor([self.rows.get(label.statement, -1) for label in labels])
-        self.praise = torch.tensor([label.mark == "+" for label in labels])
+        self.praise = torch.tensor([int(label.mark == "+") for label in labels])
         self.neutral = torch.tensor([label.mark == "0" for label in labels])
         self.vectors, self.teacher = vectors, teacher
         self.praises = {self.rows[label.statement] for label in labels if label.statement and label.mark == "+"}
@@ -84,7 +84,7 @@ class QueryQuiz:
 
     def _of_statements(self, rows: set[int]) -> tuple[Tensor, Tensor]:
         meant = self.statements[sorted(rows)]
-        same_side = torch.isin(self.praise, torch.tensor([row in self.praises for row in rows]))
+        same_side = torch.isin(self.praise, torch.tensor([int(row in self.praises) for row in rows]))
         stated = (self.stated >= 0) & same_side
         by_label = (self.statements @ meant.T).amax(1)[self.stated]
         by_words = (self.vectors @ meant.T).amax(1)

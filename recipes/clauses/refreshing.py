@@ -15,7 +15,13 @@ from recipes.clauses.student import FormerSelf, Lesson, optimizer_of
 from recipes.clauses.teacher import Teacher
 
 RATE, BATCH_TOKENS = 3e-4, 2048
+BATCHES, SHARE = 2201, 2201 / 2892  # of one pass; the loss is level by then, and the main run follows
 LEXICON_LENGTH = 3.0  # about that of the network's own part of a token's meaning
+
+
+class Unfinished(Schedule):
+    def rate_factor(self, done: float) -> float:
+        return super().rate_factor(done * SHARE)
 
 
 def refresh(student: JointParts, sentences: Sequence[str], start: Path, checkpoint: Path) -> None:
@@ -37,7 +43,7 @@ def refresh(student: JointParts, sentences: Sequence[str], start: Path, checkpoi
         return joint_loss(network, tokenizer, [lesson.targets for lesson in lessons])
 
     def batches(random: Random) -> list[list[str]]:
-        return batches_by_length(sentences, lengths.__getitem__, BATCH_TOKENS, random)
+        return batches_by_length(sentences, lengths.__getitem__, BATCH_TOKENS, random)[:BATCHES]
 
     optimizer = optimizer_of(network.to(choose_device()), RATE)
-    fit(network, optimizer, batches, loss, Schedule(1), checkpoint=Checkpoint(checkpoint, str(len(sentences))))
+    fit(network, optimizer, batches, loss, Unfinished(1), checkpoint=Checkpoint(checkpoint, str(len(sentences))))
