@@ -74,7 +74,6 @@ class FormerSelf:
         """Fill each lesson's sentence targets, and yield it with the channels. It knows no markers."""
         for indices, array in run_by_length(self.session, [[self.first_token, *x.targets.ids[1:]] for x in lessons]):
             output, ids = torch.from_numpy(array), torch.tensor([lessons[index].targets.ids for index in indices])
-            output = output[..., : channels.WIDTH]
             rows = soft_targets(output, ids >= 0, ids, ids >= 0, positions(ids)).rows()
             for index, targets, row in zip(indices, rows, output, strict=True):
                 lesson = lessons[index]

@@ -37,9 +37,8 @@ def find_centres(vectors: Array, reviews: Array, fixed: Array) -> Array:
     vectors, reviews = vectors[free], reviews[free]
     modes = vectors[:: len(vectors) // MOST_SEEDS + 1]
     for _ in range(ROUNDS):
-        modes = _means(cosines(modes, vectors) >= CORE, vectors)
-    modes = np.unique(modes, axis=0)
-    around = cosines(modes, vectors) >= CORE
+        modes = np.unique(np.concatenate([_means(_around(part, vectors), vectors) for part in _parts(modes)]), axis=0)
+    around = np.concatenate([_around(part, vectors) for part in _parts(modes)])
     open_modes = nearest(modes, fixed, SAME)[0] < 0
     chosen: list[int] = []
     while open_modes.any() and len(chosen) < MOST_CENTRES:
@@ -56,6 +55,15 @@ def find_centres(vectors: Array, reviews: Array, fixed: Array) -> Array:
     members = nearest(vectors, centres, REACH)[0] == np.arange(len(centres))[:, None]
     enough = [len(np.unique(reviews[row])) >= FEWEST_REVIEWS for row in members]
     return _means(members[np.array(enough, bool)], vectors)
+
+
+def _parts(modes: Array) -> list[Array]:
+    """A few at a time, to keep memory small."""
+    return np.array_split(modes, len(modes) // 256 + 1)
+
+
+def _around(modes: Array, vectors: Array) -> Array:
+    return cosines(modes, vectors) >= CORE
 
 
 def _means(members: Array, vectors: Array) -> Array:

@@ -45,18 +45,7 @@ def run_by_length(session: Any, sentences: Sequence[Sequence[int]]) -> Iterator[
     for length, indices in by_length.items():
         batches = -(-len(indices) * length // BATCH_TOKENS)
         for batch in filter(None, (indices[first::batches] for first in range(batches))):
-            output = session.run(None, {"ids": np.array([sentences[index] for index in batch], np.int64)})[0]
-            yield batch, _stand_in(output) if output.shape[2] == channels.WIDTH else output
-
-
-def _stand_in(output: Array) -> Array:
-    """Clause channels from the topic channels, until the shipped model has its own."""
-    extra = np.zeros((*output.shape[:2], channels.CLAUSE_WIDTH - channels.WIDTH), np.float32)
-    extra[..., :3] = output[..., channels.TOPIC_POLARITY]
-    asks = output[..., channels.REQUEST.start + 1] - output[..., channels.REQUEST.start]
-    extra[..., 3] = extra[..., :3].max(-1) + asks
-    extra[..., 4:6] = 1
-    return np.concatenate([output, extra], -1)
+            yield batch, session.run(None, {"ids": np.array([sentences[index] for index in batch], np.int64)})[0]
 
 
 class JointModel:

@@ -14,7 +14,7 @@ from aspectra.runtime.decoder import Array
 from aspectra.runtime.joint import JointModel
 from aspectra.runtime.protocol import TopicPhrases
 from aspectra.text.markup import Readable
-from aspectra.text.words import lemmas
+from aspectra.text.words import NEGATION, lemmas, texts_with
 
 LONGEST_QUESTION = 400  # characters
 
@@ -53,12 +53,10 @@ class Meanings:
         products = vectors.astype(np.float32) @ np.array([phrase.vector for phrase in phrases], np.float32).T
         breadth = np.array([phrase.breadth for phrase in phrases], np.float32)
         logits = channels.match_logits(products / VECTOR_LENGTH**2, breadth)
-        wanted = set().union(*(phrase.words for phrase in phrases))
-        for clause, text in enumerate(texts):
-            if present := wanted & lemmas(text):
-                for index, phrase in enumerate(phrases):
-                    if phrase.words and phrase.words <= present:
-                        logits[clause, index] = max(logits[clause, index], self.topic_threshold)
+        having = texts_with(texts, set().union(*(phrase.words for phrase in phrases)))
+        for index, phrase in enumerate(phrases):
+            worded = list(set.intersection(*(having[word] for word in phrase.words))) if phrase.words else []
+            logits[worded, index] = np.maximum(logits[worded, index], self.topic_threshold)
         firsts = np.cumsum([0, *map(len, topics[:-1])])
         best = np.maximum.reduceat(logits, firsts, axis=1)
         found = np.argwhere(best >= np.float32(self.topic_threshold)).tolist()
@@ -89,4 +87,5 @@ def _stance(model: JointModel, question: str) -> Stance:
 
 def _phrase(model: JointModel, phrase: str) -> _Phrase:
     (described,) = model.describe([phrase], "topic")
-    return _Phrase(stored(described[channels.MEANING]), float(described[channels.BREADTH]), lemmas(phrase))
+    words = set() if NEGATION.search(phrase) else lemmas(phrase)  # the lemma of "doesn't" is "do"
+    return _Phrase(stored(described[channels.MEANING]), float(described[channels.BREADTH]), words)

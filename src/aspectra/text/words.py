@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from functools import lru_cache
 
-_NEGATION = re.compile(r"n['’]t\b", re.IGNORECASE)
+NEGATION = re.compile(r"n['’]t\b", re.IGNORECASE)
 _WORD = re.compile(r"\w+(?:'\w+)?")
 
 
@@ -33,20 +33,38 @@ def _inside_word(text: str, cut: int) -> bool:
     if joins_word(text[cut - 1]) and joins_word(text[cut]):
         return True
     return ("'" in (text[cut - 1], text[cut]) or "’" in (text[cut - 1], text[cut])) and bool(
-        _NEGATION.search(text, max(cut - 2, 0), cut + 3)
+        NEGATION.search(text, max(cut - 2, 0), cut + 3)
     )
 
 
 def lemmas(text: str) -> set[str]:
     """The words of an English text, without their inflection."""
-    return set(map(_lemma, _WORD.findall(text.lower().replace("’", "'"))))
+    return set().union(*map(_piece_lemmas, text.split()))
+
+
+def texts_with(texts: Sequence[str], wanted: Set[str]) -> dict[str, set[int]]:
+    """For each of these lemmas, the texts that have it. Far quicker than `lemmas` for each, as texts share words."""
+    split = [text.split() for text in texts]
+    meant = {piece: found for piece in set().union(*split) if (found := wanted & _piece_lemmas(piece))}
+    having: dict[str, set[int]] = {lemma: set() for lemma in wanted}
+    for index, pieces in enumerate(split):
+        for piece in meant.keys() & pieces:
+            for lemma in meant[piece]:
+                having[lemma].add(index)
+    return having
+
+
+@lru_cache(maxsize=50_000)
+def _piece_lemmas(piece: str) -> frozenset[str]:
+    """Of what stands between two spaces."""
+    return frozenset(map(_lemma, _WORD.findall(piece.lower().replace("’", "'"))))
 
 
 @lru_cache(maxsize=100_000)
 def _lemma(word: str) -> str:
     import simplemma
 
-    return simplemma.lemmatize(word.removesuffix("'s"), "en").lower()
+    return simplemma.lemmatize(word.removesuffix("'s"), "en", low_memory=True).lower()
 
 
 def occurrences(term: str, text: str) -> Iterator[tuple[int, int]]:
