@@ -11,16 +11,15 @@ from aspectra.analyzer import Analyzer
 from aspectra.points import grouping
 from aspectra.points.naming import Namer
 from aspectra.results import VECTOR_SIZE, Kind
-from aspectra.runtime.channels import unit
 from aspectra.runtime.clauses import stored
 from aspectra.runtime.decoder import Array
 from aspectra.runtime.meanings import Meanings
 from aspectra.topics import TopicQuery
 
 SAMPLE_SIZE = 8000
-EXAMPLES, LONGEST_EXAMPLE = 4, 70
-RELATED, MOST_RELATED = 0.45, 3
-WORST_NAME = 0.5  # a crowd that nothing describes better than this is not one thing
+EXAMPLES, LONGEST_EXAMPLE = 5, 70
+RELATED, MOST_RELATED = 0.2, 3
+SAME_NAME = 0.68
 
 
 class ClauseSample(NamedTuple):
@@ -40,11 +39,23 @@ class Point:
 @dataclass(frozen=True)
 class Points:
     points: tuple[Point, ...]
+    common: Array  # taken from every vector
     centres: Array
+    owners: Array  # each centre's point
 
     def assign(self, vectors: Array) -> tuple[Array, Array]:
         """Each clause's point (or -1), and how close it is to it."""
-        return grouping.nearest(vectors, self.centres, grouping.REACH)
+        nearest, closeness = grouping.nearest(grouping.centred(vectors, self.common), self.centres)
+        return np.append(self.owners, -1)[nearest], closeness
+
+
+@dataclass
+class _Draft:
+    point: Point
+    subject: str
+    name_vector: Array
+    centres: list[Array]
+    members: list[int]
 
 
 def find_points(
@@ -54,34 +65,64 @@ def find_points(
     meanings = analyzer.meanings
     order = sorted(range(len(sample.texts)), key=lambda i: (sample.vectors[i].tobytes(), sample.texts[i]))
     texts, reviews = [" ".join(sample.texts[index].split()) for index in order], sample.reviews[order]
-    vectors = sample.vectors[order].reshape(-1, VECTOR_SIZE)
-    # A renamed point keeps its place through its examples.
-    given = [stored(meanings.vectors(query.hints or [query.name]).sum(0)) for query in fixed]
-    centres = np.array(given, np.int8).reshape(-1, VECTOR_SIZE)
-    centres = np.concatenate([centres, grouping.find_centres(vectors, reviews, centres)])
+    raw = sample.vectors[order].reshape(-1, VECTOR_SIZE)
+    common = grouping.common_part(raw)
+    vectors = grouping.centred(raw, common)
 
-    namer = Namer(kind, texts, reviews, meanings, private)
-    nearest, closeness = grouping.nearest(vectors, centres, grouping.REACH)
+    drafts = []
+    for query in fixed:  # a renamed point keeps its place through its examples
+        examples = grouping.centred(stored(meanings.vectors(query.hints or [query.name])), common)
+        drafts.append(
+            _Draft(Point(query.name, query.name, query.hints), "", examples[0], [*grouping.smoothed(examples)], [])
+        )
+    given = _centres_of(drafts)[0]
+    centres = np.concatenate([given, grouping.find_centres(vectors, reviews, given)])
+    nearest, closeness = grouping.nearest(vectors, centres)
     closest_first = np.argsort(-closeness, kind="stable")
-    members = [closest_first[nearest[closest_first] == index].tolist() for index in range(len(centres))]
-    points = {index: Point(query.name, query.name, query.hints) for index, query in enumerate(fixed)}
-    for index in sorted(range(len(fixed), len(centres)), key=lambda index: -len(members[index])):
-        taken = {point.name.casefold() for point in points.values()}
-        names = namer.names(members[index], unit(centres[index].astype(np.float32))) if members[index] else []
-        # A crowd whose best name is taken says the same as a larger one, which then gets its clauses.
-        if names and names[0].score >= WORST_NAME and names[0].text.casefold() not in taken:
-            short = dict.fromkeys(texts[i] for i in members[index] if len(texts[i]) <= LONGEST_EXAMPLE)
-            examples = (names[0].text, *([] if private else short))[: EXAMPLES + 1]
-            points[index] = Point(names[0].text, names[0].text, examples)
+    crowds = [closest_first[nearest[closest_first] == index].tolist() for index in range(len(centres))]
+    for owner, members in zip(_centres_of(drafts)[1], crowds, strict=False):
+        drafts[owner].members += members
 
-    centres, crowds = centres[list(points)], [members[index] for index in points]
-    themes = _themes([namer.subjects(crowd) for crowd in crowds], list(map(len, crowds)), centres, meanings)
-    alike = grouping.cosines(centres, centres)
-    found = (
-        replace(point, theme=theme or point.theme, related=_related(index, alike[index]))
-        for index, (point, theme) in enumerate(zip(points.values(), themes, strict=True))
+    namer = Namer(kind, texts, reviews, meanings, common, private)
+    for index in sorted(range(len(given), len(centres)), key=lambda index: -len(crowds[index])):
+        if name := namer.name(crowds[index], centres[index]):
+            short = [] if private else [texts[i] for i in crowds[index] if len(texts[i]) <= LONGEST_EXAMPLE]
+            point = Point(name.text, name.text, tuple(dict.fromkeys([name.text, *short]))[:EXAMPLES])
+            _add(_Draft(point, name.subject, name.vector, [centres[index]], crowds[index]), drafts, len(fixed))
+
+    middles = np.array([stored(raw[draft.members].sum(0, np.float32)) for draft in drafts]).reshape(-1, VECTOR_SIZE)
+    subjects = [namer.subjects(draft.members) | {draft.subject} - {""} for draft in drafts]
+    themes = _themes(subjects, [len(draft.members) for draft in drafts], middles, meanings)
+    middles = grouping.centred(middles, common)
+    points = (
+        replace(draft.point, theme=theme or draft.subject or draft.point.theme, related=_related(index, alike))
+        for index, (draft, theme, alike) in enumerate(
+            zip(drafts, themes, grouping.cosines(middles, middles), strict=True)
+        )
     )
-    return Points(tuple(found), centres)
+    return Points(tuple(points), common, *_centres_of(drafts))
+
+
+def _add(new: _Draft, drafts: list[_Draft], fixed: int) -> None:
+    """A crowd whose name says the same as a larger one's joins it."""
+    same = [index for index, draft in enumerate(drafts) if draft.point.name.casefold() == new.point.name.casefold()]
+    names = np.array([draft.name_vector for draft in drafts]).reshape(-1, VECTOR_SIZE)
+    index = same[0] if same else int(grouping.nearest(new.name_vector[None], names, SAME_NAME)[0][0])
+    if index < 0:
+        drafts.append(new)
+        return
+    draft = drafts[index]
+    draft.centres += new.centres
+    draft.members += new.members
+    if index >= fixed:
+        examples = dict.fromkeys([*draft.point.examples, *new.point.examples[:2]])
+        draft.point = replace(draft.point, examples=tuple(examples)[: 2 * EXAMPLES])
+
+
+def _centres_of(drafts: Sequence[_Draft]) -> tuple[Array, Array]:
+    """All the centres, and each one's point."""
+    centres = np.array([centre for draft in drafts for centre in draft.centres], np.int8).reshape(-1, VECTOR_SIZE)
+    return centres, np.array([index for index, draft in enumerate(drafts) for _ in draft.centres], int)
 
 
 def _themes(subjects: Sequence[set[str]], sizes: Sequence[int], centres: Array, meanings: Meanings) -> list[str | None]:

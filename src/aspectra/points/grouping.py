@@ -8,10 +8,10 @@ import numpy as np
 from aspectra.runtime.clauses import VECTOR_LENGTH, stored
 from aspectra.runtime.decoder import Array
 
-# Cosines, chosen on development data.
-CORE = 0.7  # the clauses this close to a centre are what places it
-REACH = 0.6  # a clause this close to its nearest centre makes that point
-SAME = 0.65  # two centres this close say the same
+# Cosines between centred vectors, chosen on development data.
+CORE = 0.68  # the clauses this close to a centre are what places it
+REACH = 0.5  # a clause this close to its nearest centre makes that point
+SAME = 0.58  # two centres this close say the same
 FEWEST_REVIEWS = 3
 MOST_CENTRES = 80
 MOST_SEEDS = 1500
@@ -23,7 +23,28 @@ def cosines(left: Array, right: Array) -> Array:
     return products / VECTOR_LENGTH**2
 
 
-def nearest(vectors: Array, centres: Array, reach: float) -> tuple[Array, Array]:
+def common_part(vectors: Array) -> Array:
+    """What the clauses share just by being about one business: "it is an airline, and it is bad".
+
+    Clauses in a crowd weigh less, and few different clauses give little, so that a file's one big point is not lost.
+    """
+    crowds = np.concatenate([_around(part, vectors).sum(1) for part in _parts(vectors)]).clip(min=1)
+    weights, different = crowds**-0.5, (1 / crowds).sum()
+    mean = (vectors * weights[:, None]).sum(0) / max(weights.sum(), 1)
+    common: Array = np.rint(mean * different / (different + 3)).astype(np.float32)
+    return common
+
+
+def centred(vectors: Array, common: Array) -> Array:
+    return stored(vectors - common)
+
+
+def smoothed(vectors: Array) -> Array:
+    """Each vector as the mean of those near it: a user's examples may be of several things."""
+    return np.unique(_means(cosines(vectors, vectors) >= REACH, vectors), axis=0)
+
+
+def nearest(vectors: Array, centres: Array, reach: float = REACH) -> tuple[Array, Array]:
     """Each vector's centre (or -1 if none is within reach), and its cosine with it."""
     if not len(centres):
         return np.full(len(vectors), -1), np.zeros(len(vectors), np.float32)
@@ -33,7 +54,7 @@ def nearest(vectors: Array, centres: Array, reach: float) -> tuple[Array, Array]
 
 def find_centres(vectors: Array, reviews: Array, fixed: Array) -> Array:
     """The centres of the largest crowds among the vectors that the `fixed` centres leave."""
-    free = nearest(vectors, fixed, REACH)[0] < 0
+    free = nearest(vectors, fixed)[0] < 0
     vectors, reviews = vectors[free], reviews[free]
     modes = vectors[:: len(vectors) // MOST_SEEDS + 1]
     for _ in range(ROUNDS):
@@ -52,7 +73,7 @@ def find_centres(vectors: Array, reviews: Array, fixed: Array) -> Array:
             open_modes &= cosines(modes, modes[[best]])[:, 0] < SAME
             around[:, around[best].copy()] = False
     centres = modes[chosen]
-    members = nearest(vectors, centres, REACH)[0] == np.arange(len(centres))[:, None]
+    members = nearest(vectors, centres)[0] == np.arange(len(centres))[:, None]
     enough = [len(np.unique(reviews[row])) >= FEWEST_REVIEWS for row in members]
     return _means(members[np.array(enough, bool)], vectors)
 

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aspectra.points.grouping import centred, cosines
 from aspectra.results import Kind
 from aspectra.runtime import channels
+from aspectra.runtime.clauses import stored
 from aspectra.runtime.decoder import Array
 from aspectra.runtime.meanings import Meanings
 from aspectra.text.words import lemmas
@@ -57,12 +59,13 @@ GRAMMAR = frozenset(
     ]
 )
 SHORTEST, LONGEST = 2, 8  # words
-OWN_TRIED, WORDINGS_TRIED = 10, 14
+OWN_TRIED, WORDINGS_TRIED = 10, 20
 PRIVATE_REVIEWS = 5
 # What a name's cosine with its point is worth less for:
 FOREIGN_WORD = 0.05  # each word that none of the point's reviews uses
-POOR_HEADLINE = 0.25
-OWN_CLAUSE = 0.03  # being one of the clauses that placed the centre
+POOR_HEADLINE = 0.3
+OWN_CLAUSE = 0.06  # being one of the clauses that placed the centre
+WORST = 0.45  # a crowd that nothing describes better than this is not one thing
 _PLAIN = re.compile(r"[^\W\d_]+(?:[ '’/-][^\W\d_]+)*")
 
 
@@ -74,7 +77,8 @@ class Wording(NamedTuple):
 
 class Name(NamedTuple):
     text: str
-    score: float
+    subject: str
+    vector: Array  # centred
 
 
 @cache
@@ -86,33 +90,49 @@ def wordings(kind: Kind) -> list[Wording]:
 class Namer:
     """For the clauses of one kind. With `private`, no name has a word from fewer than five reviews."""
 
-    def __init__(self, kind: Kind, texts: Sequence[str], reviews: Array, meanings: Meanings, private: bool) -> None:
+    def __init__(
+        self, kind: Kind, texts: Sequence[str], reviews: Array, meanings: Meanings, common: Array, private: bool
+    ) -> None:
         self._texts, self._reviews, self._meanings = texts, reviews.tolist(), meanings
         self._words = [lemmas(text) for text in texts]
         self._used = self._users(range(len(texts)))
         self._fewest = PRIVATE_REVIEWS if private else 2
         self._wordings = [wording for wording in wordings(kind) if not wording.words.isdisjoint(self._used)]
+        self._subjects = {wording.subject: lemmas(wording.subject) for wording in self._wordings}
+        self._common = common
+        self._described: dict[str, Array] = {}
 
-    def names(self, members: Sequence[int], centre: Array) -> list[Name]:
-        """The best first. `members` are the point's clauses, the closest first; `centre` is a unit vector."""
+    def name(self, members: Sequence[int], centre: Array) -> Name | None:
+        """`members` are the point's clauses, the closest first. None if nothing describes them well."""
         used = self._users(members)
         # A word tells more about a point the more of its uses are there.
-        telling = {word: count * count / self._used[word] for word, count in used.items()}
+        telling = {word: count / self._used[word] ** 0.5 for word, count in used.items()}
         fitting = [w for w in self._wordings if 2 * len(w.words & used.keys()) >= len(w.words)]
-        fitting.sort(key=lambda w: -sum(telling.get(word, 0) ** 0.5 for word in sorted(w.words)) / (len(w.words) + 1))
-        costs = {w.text: FOREIGN_WORD * len(w.words - used.keys()) for w in fitting[:WORDINGS_TRIED]}
+        fitting.sort(key=lambda w: -sum(telling.get(word, 0) for word in sorted(w.words)) / (len(w.words) + 1))
+        tried = {wording.text: wording for wording in fitting[:WORDINGS_TRIED]}
         own = dict.fromkeys(_as_name(self._texts[index]) for index in members if self._can_name(index))
-        costs = dict.fromkeys([*own][:OWN_TRIED], OWN_CLAUSE) | costs
-        described = self._meanings.describe(list(costs))
-        fit = channels.unit(described[:, channels.MEANING]) @ centre
+        costs = dict.fromkeys([*own][:OWN_TRIED], OWN_CLAUSE)
+        costs |= {text: FOREIGN_WORD * len(wording.words - used.keys()) for text, wording in tried.items()}
+        if not costs:
+            return None
+        described = self._describe(list(costs))
+        vectors = centred(stored(described[:, channels.MEANING]), self._common)
         doubt = POOR_HEADLINE / (1 + np.exp(described[:, channels.HEADLINE]))
-        scores = (fit - doubt - np.array(list(costs.values()))).round(4).tolist()
-        return sorted(map(Name, costs, scores), key=lambda name: -name.score)
+        scores = cosines(vectors, centre[None])[:, 0] - doubt - np.array(list(costs.values()))
+        text = list(costs)[best := int(scores.argmax())]
+        subject = tried[text].subject if text in tried else ""
+        return Name(text, subject, vectors[best]) if scores[best] >= WORST else None
 
     def subjects(self, members: Sequence[int]) -> set[str]:
-        """What the point could be filed under."""
-        used = {word for word, count in self._users(members).items() if count >= 2}
-        return {wording.subject for wording in self._wordings if wording.subject and lemmas(wording.subject) <= used}
+        """What the point could be filed under: the subjects that a fifth of its reviews name."""
+        least = max(self._fewest, len({self._reviews[index] for index in members}) / 5)
+        used = {word for word, count in self._users(members).items() if count >= least}
+        return {subject for subject, words in self._subjects.items() if words <= used}
+
+    def _describe(self, names: Sequence[str]) -> Array:
+        new = [name for name in names if name not in self._described]
+        self._described.update(zip(new, self._meanings.describe(new), strict=True))
+        return np.array([self._described[name] for name in names])
 
     def _users(self, clauses: Sequence[int]) -> Counter[str]:
         """In how many reviews each word occurs."""
