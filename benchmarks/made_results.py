@@ -1,6 +1,5 @@
 """Results made without analysing, so that what a summary should find in them is known."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -64,8 +63,7 @@ def saying(*statements: str, kind: str = "problem", **fields) -> dict:
 
 @cache
 def _vector(statement: str) -> np.ndarray:
-    """Equal statements mean the same, and different ones have nothing in common."""
-    return stored(np.random.default_rng(zlib.crc32(statement.encode())).normal(size=VECTOR_SIZE))
+    return stored(_analyzer().embed([statement])[0])
 
 
 @cache

@@ -14,7 +14,7 @@ from aspectra.text.markup import Readable
     [
         ("Great stories, but it kills the battery.", ["Great stories", "it kills the battery"]),
         ("Cheap but noisy", ["Cheap", "noisy"]),
-        ("Our bed and breakfast cost 1,200 euros at 10:30", ["Our bed and breakfast cost 1,200 euros at 10:30"]),
+        ("We paid 1,200 at 10:30 for bed and breakfast", ["We paid 1,200 at 10:30 for bed and breakfast"]),
         ("- slow checkout; no receipts", ["slow checkout", "no receipts"]),
     ],
 )

@@ -16,7 +16,8 @@ from aspectra.insights.tables import ANY_COMPLAINT, COVERED
 from benchmarks.made_results import numbered, record, saying, summary_of
 
 LATE, LOST, RUDE = "The flight was late", "My bags were lost", "The crew were rude"
-KIND, WISH = "The lounge was quiet", "Please add a vegan meal"
+KIND, WISH = "The lounge is quiet", "Please add a vegan meal"
+LATE_NAME, RUDE_NAME, KIND_NAME = "Flight was late", "Crew were rude", "Lounge is quiet"  # a name has no article
 
 
 def flights():
@@ -37,10 +38,10 @@ def counts(summary):
 
 def test_points_are_ranked_with_their_figures(summary):
     assert counts(summary) == [
-        ("problem", 1, LATE, 30),
+        ("problem", 1, LATE_NAME, 30),
         ("problem", 2, LOST, 15),
-        ("problem", 3, RUDE, 8),
-        ("strength", 1, KIND, 30),
+        ("problem", 3, RUDE_NAME, 8),
+        ("strength", 1, KIND_NAME, 30),
         ("request", 1, WISH, 6),
     ]
     late = summary.points[0]
@@ -74,7 +75,8 @@ def test_the_table_of_points_and_reviews(summary, tmp_path):
 def test_the_written_summary(summary, tmp_path):
     summary.save(tmp_path / "summary.md")
     written = (tmp_path / "summary.md").read_text("utf-8")
-    assert f"The main problems are “{LATE}” (30 reviews, 30%), “{LOST}” (15, 15%) and “{RUDE}” (8, 8%)." in written
+    main = f"“{LATE_NAME}” (30 reviews, 30%), “{LOST}” (15, 15%) and “{RUDE_NAME}” (8, 8%)"
+    assert f"The main problems are {main}." in written
     assert "cover 98% of the reviews that complain" in written and written == str(summary)
 
 
@@ -99,14 +101,14 @@ def test_rare_points_that_are_new_or_costly_are_flagged():
     records += [saying(LOST, date="2026-12-20", rating=4)] * 9
     records += [saying(RUDE, date=f"2026-{1 + n:02}-20", rating=1) for n in range(12)]
     summary = summary_of(records)
-    assert {point.name: point.flags for point in summary.overview.flagged} == {RUDE: ("costly",), LOST: ("new",)}
+    assert {point.name: point.flags for point in summary.overview.flagged} == {RUDE_NAME: ("costly",), LOST: ("new",)}
     assert f"“{LOST}” is new since December 2026" in summary.written
 
 
 def test_a_themes_file_hides_a_point_and_reports_idle_lines(tmp_path):
     (tmp_path / "themes.txt").write_text(f"hide: {LOST.lower()}\nCabin: crew\nDrinks: tea, coffee\n")
     summary = summary_of(flights(), themes=tmp_path / "themes.txt")
-    assert counts(summary)[:2] == [("problem", 1, LATE, 30), ("problem", 2, RUDE, 8)]
+    assert counts(summary)[:2] == [("problem", 1, LATE_NAME, 30), ("problem", 2, RUDE_NAME, 8)]
     assert summary.notes == ("This line of the themes file matches nothing: Drinks: tea, coffee",)
 
 
@@ -163,10 +165,10 @@ def test_a_survey_has_a_section_for_each_question_and_one_for_all():
         ("Best part?", "likes", 0),
         ("Worst part?", "dislikes", 8),
     ]
-    assert [point.name for point in best.points] == [KIND] and len(worst.points) == 2
+    assert [point.name for point in best.points] == [KIND_NAME] and len(worst.points) == 2
     assert [(member.term, member.mentions) for member in best.themes[0].members] == [("lounge", 8)]
     assert (summary.all_questions.reviews.analysed, len(summary.points)) == (8, 3)
-    assert {point.name: point.reviews for point in summary.overview.groups.groups[0].points}[LATE] == 4
+    assert {point.name: point.reviews for point in summary.overview.groups.groups[0].points}[LATE_NAME] == 4
     assert "read as asking what people dislike" in summary.written
 
 

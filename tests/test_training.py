@@ -143,7 +143,7 @@ def test_training_never_damages_what_is_there(tmp_path, monkeypatch):
     rename = Path.rename
 
     def interrupted(path, target):
-        if Path(target) == model:
+        if Path(target) == model and path.name == model.name:  # the new folder, not the old one coming back
             raise KeyboardInterrupt
         return rename(path, target)
 

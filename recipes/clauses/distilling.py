@@ -1,7 +1,7 @@
 """The student's main run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
@@ -18,9 +18,21 @@ from aspectra.training.network import JointNetwork
 from recipes.clauses.queries import QueryQuiz, reworded
 from recipes.clauses.student import Lesson, optimizer_of
 
-RATE, BATCH_TOKENS = 2.5e-4, 2048
+BATCH_TOKENS = 2048
 QUERIES, QUERY_WEIGHT = 28, 0.05  # for each batch
 THEMES_ASKED = 20
+
+
+@dataclass(frozen=True)
+class Round:
+    rate: float
+    topic_weight: float = 1.0  # of the labelled sets' topics
+    margin: float = 0.0  # a typed topic must clear this logit: new clauses lie further off than the teacher's own
+    opposite_weight: float = 1.0  # of a clause on a statement's subject that says the reverse
+
+
+MAIN = Round(2.5e-4)
+SETTLING = Round(1.3e-4, topic_weight=4.0, margin=1.5, opposite_weight=6.0)
 
 
 @torch.no_grad()
@@ -37,9 +49,10 @@ def turn_towards(network: JointNetwork, lessons: Sequence[Lesson]) -> None:
         weight[channels.MEANING] = turn.T @ weight[channels.MEANING]
 
 
-def distil(student: JointParts, lessons: Sequence[Lesson], quiz: QueryQuiz, checkpoint: Path) -> None:
+def distil(student: JointParts, lessons: Sequence[Lesson], quiz: QueryQuiz, stage: Round, checkpoint: Path) -> None:
     network, tokenizer = student.network.to(choose_device()), student.tokenizer
-    turn_towards(network, [lesson for lesson in lessons if len(lesson) <= 16][:2000])
+    if stage is MAIN:
+        turn_towards(network, [lesson for lesson in lessons if len(lesson) <= 16][:2000])
 
     def loss(batch: tuple[list[Lesson], int]) -> torch.Tensor:
         random = Random(batch[1])
@@ -49,7 +62,8 @@ def distil(student: JointParts, lessons: Sequence[Lesson], quiz: QueryQuiz, chec
             replace(x.targets, topics={asked[name]: a for name, a in x.targets.topics.items() if name in asked})
             for x in batch[0]
         ]
-        return joint_loss(network, tokenizer, targets) + QUERY_WEIGHT * quiz.loss(network, tokenizer, QUERIES, random)
+        typed = quiz.loss(network, tokenizer, random.sample(quiz.queries, QUERIES), stage.margin, stage.opposite_weight)
+        return joint_loss(network, tokenizer, targets, stage.topic_weight) + QUERY_WEIGHT * typed
 
     def batches(random: Random) -> list[tuple[list[Lesson], int]]:
         return [(batch, random.getrandbits(32)) for batch in batches_by_length(lessons, len, BATCH_TOKENS, random)]
@@ -57,7 +71,7 @@ def distil(student: JointParts, lessons: Sequence[Lesson], quiz: QueryQuiz, chec
     schedule = Schedule(1, warmup=0.03)
     fit(
         network,
-        optimizer_of(network, RATE),
+        optimizer_of(network, stage.rate),
         batches,
         loss,
         schedule,

@@ -55,49 +55,52 @@ class QueryQuiz:
         self.subject_vectors = dict(zip(self.wide, teacher.read(list(self.wide)), strict=True))
         # The labelled sets say how wide these are.
         self.themed = {wording for theme in THEMES for wording in WORDINGS[theme]}
-        self.known: dict[str, tuple[Tensor, Tensor]] = {}
+        self.known: dict[str, list[Tensor]] = {}
         self.queries = [*sorted(self.narrow), *3 * sorted(self.wide)]
 
-    def loss(self, network: JointNetwork, tokenizer: Tokenizer, count: int, random: Random) -> Tensor:
-        queries = random.sample(self.queries, count)
-        described = described_topics(network, tokenizer, queries)
-        with torch.autocast(network.device.type, enabled=False):
-            hits, weights = (
-                torch.stack(part).to(network.device) for part in zip(*map(self._answers, queries), strict=True)
-            )
-            cosines = self.bank.to(network.device) @ channels.unit(described[:, channels.MEANING]).T
-            logits = channels.match_logits(cosines, described[:, channels.BREADTH]).T
-            return binary_cross_entropy_with_logits(logits, hits, weights, reduction="sum") / count
+    def loss(
+        self, network: JointNetwork, tokenizer: Tokenizer, queries: Sequence[str], margin: float, opposite_weight: float
+    ) -> Tensor:
+        described, device = described_topics(network, tokenizer, queries), network.device
+        with torch.autocast(device.type, enabled=False):
+            answers = [self._answers(query, opposite_weight) for query in queries]
+            hits, weights = (torch.stack(part).to(device) for part in zip(*answers, strict=True))
+            margins = torch.tensor([0.0 if query in self.themed else margin for query in queries], device=device)
+            cosines = self.bank.to(device) @ channels.unit(described[:, channels.MEANING]).T
+            logits = channels.match_logits(cosines, described[:, channels.BREADTH] - margins).T
+            return binary_cross_entropy_with_logits(logits, hits, weights, reduction="sum") / len(queries)
 
-    def _answers(self, query: str) -> tuple[Tensor, Tensor]:
+    def _answers(self, query: str, opposite_weight: float) -> tuple[Tensor, Tensor]:
         """For each clause, whether it is a hit, and its weight."""
         if query not in self.known:
-            hits, unknown = self._of_subject(query) if query in self.wide else self._of_statements(self.narrow[query])
+            masks = self._of_subject(query) if query in self.wide else self._of_statements(self.narrow[query])
             worded = set.intersection(*(self.with_word.get(word, set()) for word in lemmas(query) or [""]))
-            unknown[sorted(worded)] = True
-            self.known[query] = hits.nonzero()[:, 0].int(), unknown.nonzero()[:, 0].int()
-        found, unclear = self.known[query]
+            masks[1][sorted(worded)] = True
+            self.known[query] = [mask.nonzero()[:, 0].int() for mask in masks]
+        found, unclear, opposite = self.known[query]
         each = 2 * max(USUAL_HITS / max(len(found), 1), 1) ** 0.5
         hits, weights = torch.zeros(len(self.bank)), torch.ones(len(self.bank))
-        hits[found], weights[unclear], weights[found] = 1, 0, each
+        hits[found], weights[opposite], weights[unclear], weights[found] = 1, opposite_weight, 0, each
         return hits, weights / (each * len(found) + USUAL_HITS)
 
-    def _of_statements(self, rows: set[int]) -> tuple[Tensor, Tensor]:
+    def _of_statements(self, rows: set[int]) -> list[Tensor]:
+        """Masks of the hits, of the unclear clauses, and of those that say the reverse."""
         meant = self.statements[sorted(rows)]
         same_side = torch.isin(self.praise, torch.tensor([int(row in self.praises) for row in rows]))
         stated = (self.stated >= 0) & same_side
         by_label = (self.statements @ meant.T).amax(1)[self.stated]
         by_words = (self.vectors @ meant.T).amax(1)
         unclear = (stated & (by_label >= OTHER_STATEMENT)) | (self.neutral & (by_words >= OTHER_STATEMENT))
-        return stated & (by_label >= SAME_STATEMENT), unclear
+        opposite = (self.stated >= 0) & ~same_side & (by_label >= OTHER_SUBJECT)
+        return [stated & (by_label >= SAME_STATEMENT), unclear, opposite]
 
-    def _of_subject(self, subject: str) -> tuple[Tensor, Tensor]:
+    def _of_subject(self, subject: str) -> list[Tensor]:
         by_label = (self.statements @ self.statements[sorted(self.wide[subject])].T).amax(1)[self.stated]
         by_words = self.vectors @ self.subject_vectors[subject]
         stated = self.stated >= 0
         wider = 0.6 if subject in self.themed else 1
         unclear = (stated & (by_label >= wider * OTHER_STATEMENT)) | (by_words >= wider * OTHER_SUBJECT)
-        return stated & (by_label >= SAME_STATEMENT), unclear
+        return [stated & (by_label >= SAME_STATEMENT), unclear, torch.zeros_like(stated)]
 
 
 def reworded(names: Sequence[str], random: Random) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -13,7 +14,7 @@ from aspectra.scratch import replacing
 from aspectra.training.export import JointParts
 from recipes.clauses.corpora import build_pool
 from recipes.clauses.curriculum import Curriculum
-from recipes.clauses.distilling import distil
+from recipes.clauses.distilling import MAIN, SETTLING, Round, distil
 from recipes.clauses.examples import Examples, clause_texts, read_examples
 from recipes.clauses.queries import QueryQuiz
 from recipes.clauses.refreshing import refresh
@@ -22,6 +23,8 @@ from recipes.clauses.teacher import Teacher, context_of
 from recipes.clauses.tuning import tune
 from recipes.gold import read_gold
 from recipes.stages import kept
+
+SETTLING_POOL = 40_000
 
 
 @dataclass(frozen=True)
@@ -69,23 +72,29 @@ def tuned_teacher(plan: Plan, student: JointParts, examples: Examples) -> Teache
     return teacher
 
 
-def lessons_of(plan: Plan, student: JointParts) -> tuple[list[Lesson], QueryQuiz]:
-    """One epoch, in which the smaller kinds of lesson are repeated."""
-    examples, pool = read_examples(plan.data, student.tokenizer), pool_of(plan)
+def lessons_of(plan: Plan, student: JointParts, stage: Round) -> tuple[list[Lesson], QueryQuiz]:
+    """One epoch. The main one repeats the smaller kinds of lesson; settling dwells on the sentences with topics."""
+    examples, pool, gold = read_examples(plan.data, student.tokenizer), pool_of(plan), read_gold(plan.data)
     teacher = tuned_teacher(plan, student, examples)
     curriculum = Curriculum(student.tokenizer, FormerSelf(plan.start, student.tokenizer), teacher)
-    lessons = curriculum.pool(pool, plan.data, read_gold(plan.data))
+    if stage is SETTLING:
+        themed = {sentence.text for sentence in gold if sentence.themes}
+        pool = [*pool[:SETTLING_POOL], *dict.fromkeys((source, text) for source, text in pool if text in themed)]
+    lessons = curriculum.pool(pool, plan.data, gold)
     quiz = QueryQuiz(examples, teacher, curriculum.labelled(examples))
-    lessons += 2 * examples.lessons + 3 * curriculum.marked() + 5 * list(curriculum.questions(pool))
+    labelled, marked, questions = (2, 3, 5) if stage is MAIN else (1, 1, 2)
+    lessons += labelled * examples.lessons + marked * curriculum.marked() + questions * [*curriculum.questions(pool)]
     lessons += [*curriculum.headlines(examples), *curriculum.bare_terms()]
     return lessons, quiz
 
 
 def trained_student(plan: Plan) -> JointParts:
     student = refreshed_student(plan)
-    trained(
-        student.network,
-        plan.work / "student.safetensors",
-        lambda: distil(student, *lessons_of(plan, student), plan.work / "student.checkpoint"),
-    )
+
+    def teach(stage: Round, checkpoint: Path) -> None:
+        distil(student, *lessons_of(plan, student, stage), stage, checkpoint)
+
+    for name, stage in (("student", MAIN), ("settled", SETTLING)):
+        weights = plan.work / f"{name}.safetensors"
+        trained(student.network, weights, partial(teach, stage, weights.with_suffix(".checkpoint")))
     return student

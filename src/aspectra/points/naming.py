@@ -98,7 +98,8 @@ class Namer:
         self._used = self._users(range(len(texts)))
         self._fewest = PRIVATE_REVIEWS if private else 2
         self._wordings = [wording for wording in wordings(kind) if not wording.words.isdisjoint(self._used)]
-        self._subjects = {wording.subject: lemmas(wording.subject) for wording in self._wordings}
+        spellings = sorted({wording.subject for wording in wordings(kind)}, key=lambda s: (len(s), s), reverse=True)
+        self._subjects = {frozenset(lemmas(subject)): subject for subject in spellings}  # "flight", not "flights"
         self._common = common
         self._described: dict[str, Array] = {}
 
@@ -120,14 +121,14 @@ class Namer:
         doubt = POOR_HEADLINE / (1 + np.exp(described[:, channels.HEADLINE]))
         scores = cosines(vectors, centre[None])[:, 0] - doubt - np.array(list(costs.values()))
         text = list(costs)[best := int(scores.argmax())]
-        subject = tried[text].subject if text in tried else ""
+        subject = self._subjects[frozenset(lemmas(tried[text].subject))] if text in tried else ""
         return Name(text, subject, vectors[best]) if scores[best] >= WORST else None
 
     def subjects(self, members: Sequence[int]) -> set[str]:
         """What the point could be filed under: the subjects that a fifth of its reviews name."""
         least = max(self._fewest, len({self._reviews[index] for index in members}) / 5)
         used = {word for word, count in self._users(members).items() if count >= least}
-        return {subject for subject, words in self._subjects.items() if words <= used}
+        return {subject for words, subject in self._subjects.items() if words <= used}
 
     def _describe(self, names: Sequence[str]) -> Array:
         new = [name for name in names if name not in self._described]

@@ -20,9 +20,10 @@ def read_clauses(text: str, parts: Sequence[tuple[Window, NDArray[Any]]]) -> tup
     """`parts` are the sentence's windows, each with its channels [tokens, width]."""
     spans = clause_spans(text)
     offsets, rows = _whole_sentence(parts)
-    means = np.array([rows[first:stop].sum(0) / max(stop - first, 1) for first, stop in token_ranges(offsets, spans)])
+    pieces = [rows[first:stop] for first, stop in token_ranges(offsets, spans)]
+    means = np.array([piece.sum(0) / max(len(piece), 1) for piece in pieces])
     judged = means[:, channels.CLAUSE_KIND.start : channels.SPECIFIC + 1].tolist()
-    clauses = [_clause(span, logits) for span, logits in zip(spans, judged, strict=True)]
+    clauses = list(map(_clause, spans, judged, pieces))
     return clauses, stored(means[:, channels.MEANING]).tobytes()
 
 
@@ -49,11 +50,15 @@ def _whole_sentence(parts: Sequence[tuple[Window, NDArray[Any]]]) -> tuple[list[
     return offsets, np.concatenate(rows)
 
 
-def _clause(span: Span, logits: Sequence[float]) -> Clause:
+def _clause(span: Span, logits: Sequence[float], rows: NDArray[Any]) -> Clause:
     *kind, specific = logits
     negative, neutral, positive, request = probabilities(kind)
     scores = [negative + request, neutral, positive]  # to ask for a change is to find something lacking
+    has_side = neutral < max(scores)
+    # "I had the soup, and it was lovely": the first clause makes no point, but it feels as its term does.
+    if not has_side and (terms := rows[:, channels.TAGS].argmax(1) != channels.OUTSIDE).any():
+        scores = probabilities(rows[terms, channels.POLARITY].mean(0).tolist())
     best = max(scores)
     sentiment = SENTIMENTS[scores.index(best)]
-    asks = sentiment == "negative" and request > negative
-    return Clause(*span, sentiment, min(round(best, DIGITS), 1.0), asks, sentiment != "neutral" and specific >= 0)
+    asks = has_side and sentiment == "negative" and request > negative
+    return Clause(*span, sentiment, min(round(best, DIGITS), 1.0), asks, has_side and specific >= 0)

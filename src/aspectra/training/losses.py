@@ -81,7 +81,9 @@ def described_topics(network: JointNetwork, tokenizer: Tokenizer, names: Sequenc
     return masked_mean(network(ids, real), words)
 
 
-def joint_loss(network: JointNetwork, tokenizer: Tokenizer, batch: Sequence[Targets]) -> Tensor:
+def joint_loss(
+    network: JointNetwork, tokenizer: Tokenizer, batch: Sequence[Targets], topic_weight: float = 1.0
+) -> Tensor:
     device, wanted = network.device, TargetBatch.of(batch, network.device)
     names = sorted({name for targets in batch for name in targets.topics})
     answers = topic_answers(batch, names, device)
@@ -95,5 +97,5 @@ def joint_loss(network: JointNetwork, tokenizer: Tokenizer, batch: Sequence[Targ
         pooled = pooling @ output
         loss = sentence_losses(output, wanted) + clause_losses(pooled, about_clauses)
         if described is not None:
-            loss = loss + topic_losses(*clause_topic_logits(pooled, pooling.any(-1), described), answers)
+            loss = loss + topic_weight * topic_losses(*clause_topic_logits(pooled, pooling.any(-1), described), answers)
     return loss / wanted.real.sum()
