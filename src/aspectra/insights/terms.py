@@ -11,10 +11,10 @@ import simplemma
 from aspectra.insights.tables import Array
 from aspectra.runtime.channels import unit
 
-SAME = 0.95  # the cosine at which any two terms are one theme
-ALIKE = 0.65  # and two that start as one word: "charge" and "charging", "mic" and "microphone"
+SAME = 0.85  # the cosine at which any two terms are one theme
+ALIKE = 0.7  # and two that start as one word: "charge" and "charging", "mic" and "microphone"
 PLURAL = 0.5  # and a word and its plural, which "glasses" need not be
-ADDS_LITTLE = 0.33  # how much nearer "battery life" must be to "battery" than to "life", to be about the battery
+ADDS_LITTLE = 0.25  # how much nearer "battery life" must be to "battery" than to "life", to be about the battery
 
 _DETERMINERS = {"the", "a", "an", "this", "my", "our", "their", "its"}
 # What unrelated nouns have in common is taken from every vector, so that unrelated terms have a cosine near 0.

@@ -65,7 +65,7 @@ PRIVATE_REVIEWS = 5
 FOREIGN_WORD = 0.05  # each word that none of the point's reviews uses
 POOR_HEADLINE = 0.3
 OWN_CLAUSE = 0.06  # being one of the clauses that placed the centre
-WORST = 0.45  # a crowd that nothing describes better than this is not one thing
+WORST = 0.5  # a crowd that nothing describes better than this is not one thing
 _PLAIN = re.compile(r"[^\W\d_]+(?:[ '’/-][^\W\d_]+)*")
 
 
