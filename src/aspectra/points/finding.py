@@ -20,6 +20,8 @@ SAMPLE_SIZE = 8000
 EXAMPLES, LONGEST_EXAMPLE = 5, 70
 RELATED, MOST_RELATED = 0.2, 3
 SAME_NAME = 0.68
+COUNTED = 0.54  # the cosine from which a clause counts towards its nearest point
+NAME_PULL = 1.0  # a point gathers its clauses from between its crowd and its name, so that the name is true of them
 
 
 class ClauseSample(NamedTuple):
@@ -45,7 +47,7 @@ class Points:
 
     def assign(self, vectors: Array) -> tuple[Array, Array]:
         """Each clause's point (or -1), and how close it is to it."""
-        nearest, closeness = grouping.nearest(grouping.centred(vectors, self.common), self.centres)
+        nearest, closeness = grouping.nearest(grouping.centred(vectors, self.common), self.centres, COUNTED)
         return np.append(self.owners, -1)[nearest], closeness
 
 
@@ -88,7 +90,8 @@ def find_points(
         if name := namer.name(crowds[index], centres[index]):
             short = [] if private else [texts[i] for i in crowds[index] if len(texts[i]) <= LONGEST_EXAMPLE]
             point = Point(name.text, name.text, tuple(dict.fromkeys([name.text, *short]))[:EXAMPLES])
-            _add(_Draft(point, name.subject, name.vector, [centres[index]], crowds[index]), drafts, len(fixed))
+            centre = stored(centres[index] + NAME_PULL * name.vector.astype(np.float32))
+            _add(_Draft(point, name.subject, name.vector, [centre], crowds[index]), drafts, len(fixed))
 
     middles = np.array([stored(raw[draft.members].sum(0, np.float32)) for draft in drafts]).reshape(-1, VECTOR_SIZE)
     subjects = [namer.subjects(draft.members) | {draft.subject} - {""} for draft in drafts]

@@ -9,9 +9,9 @@ from aspectra.runtime.clauses import VECTOR_LENGTH, stored
 from aspectra.runtime.decoder import Array
 
 # Cosines between centred vectors, chosen on development data.
-CORE = 0.68  # the clauses this close to a centre are what places it
-REACH = 0.5  # a clause this close to its nearest centre makes that point
-SAME = 0.58  # two centres this close say the same
+CORE = 0.72  # the clauses this close to a centre are what places it
+REACH = 0.5  # a clause this close to its nearest centre is in that crowd
+SAME = 0.66  # two centres this close say the same
 FEWEST_REVIEWS = 3
 MOST_CENTRES = 80
 MOST_SEEDS = 1500

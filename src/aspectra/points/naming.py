@@ -62,10 +62,11 @@ SHORTEST, LONGEST = 2, 8  # words
 OWN_TRIED, WORDINGS_TRIED = 10, 20
 PRIVATE_REVIEWS = 5
 # What a name's cosine with its point is worth less for:
-FOREIGN_WORD = 0.05  # each word that none of the point's reviews uses
+FOREIGN_WORD = 0.08  # each word that none of the point's reviews uses, and less as more of them do
+COMMON_WORD = 0.15  # the share of them from which on a word costs nothing
 POOR_HEADLINE = 0.3
 OWN_CLAUSE = 0.06  # being one of the clauses that placed the centre
-WORST = 0.5  # a crowd that nothing describes better than this is not one thing
+WORST = 0.45  # a crowd that nothing describes better than this is not one thing
 _PLAIN = re.compile(r"[^\W\d_]+(?:[ '’/-][^\W\d_]+)*")
 
 
@@ -112,8 +113,11 @@ class Namer:
         fitting.sort(key=lambda w: -sum(telling.get(word, 0) for word in sorted(w.words)) / (len(w.words) + 1))
         tried = {wording.text: wording for wording in fitting[:WORDINGS_TRIED]}
         own = dict.fromkeys(_as_name(self._texts[index]) for index in members if self._can_name(index))
-        costs = dict.fromkeys([*own][:OWN_TRIED], OWN_CLAUSE)
-        costs |= {text: FOREIGN_WORD * len(wording.words - used.keys()) for text, wording in tried.items()}
+        enough = COMMON_WORD * len({self._reviews[index] for index in members})
+        costs = dict.fromkeys([*own][:OWN_TRIED], OWN_CLAUSE) | dict.fromkeys(tried, 0.0)
+        for text in costs:
+            rarity = (max(0, 1 - used[word] / enough) for word in sorted(lemmas(text) - GRAMMAR))
+            costs[text] += FOREIGN_WORD * sum(rarity)
         if not costs:
             return None
         described = self._describe(list(costs))
