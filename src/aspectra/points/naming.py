@@ -64,9 +64,9 @@ PRIVATE_REVIEWS = 5
 # What a name's cosine with its point is worth less for:
 FOREIGN_WORD = 0.08  # each word that none of the point's reviews uses, and less as more of them do
 COMMON_WORD = 0.15  # the share of them from which on a word costs nothing
-POOR_HEADLINE = 0.3
+POOR_HEADLINE = 0.4
 OWN_CLAUSE = 0.06  # being one of the clauses that placed the centre
-WORST = 0.45  # a crowd that nothing describes better than this is not one thing
+WORST = 0.42  # a crowd that nothing describes better than this is not one thing
 _PLAIN = re.compile(r"[^\W\d_]+(?:[ '’/-][^\W\d_]+)*")
 
 
@@ -116,7 +116,9 @@ class Namer:
         enough = COMMON_WORD * len({self._reviews[index] for index in members})
         costs = dict.fromkeys([*own][:OWN_TRIED], OWN_CLAUSE) | dict.fromkeys(tried, 0.0)
         for text in costs:
-            rarity = (max(0, 1 - used[word] / enough) for word in sorted(lemmas(text) - GRAMMAR))
+            words = [word for piece in text.split() for word in sorted(lemmas(piece) - GRAMMAR)]
+            # The first word is mostly the subject: "Game is boring" must not name a point about books.
+            rarity = (max(0, 1 - used[word] / enough) for word in [*words[:1], *words])
             costs[text] += FOREIGN_WORD * sum(rarity)
         if not costs:
             return None
