@@ -44,10 +44,14 @@ class Points:
     common: Array  # taken from every vector
     centres: Array
     owners: Array  # each centre's point
+    names: Array  # the vector of each centre's point's name
 
     def assign(self, vectors: Array) -> tuple[Array, Array]:
-        """Each clause's point (or -1), and how close it is to it."""
-        nearest, closeness = grouping.nearest(grouping.centred(vectors, self.common), self.centres, COUNTED)
+        """Each clause's point (or -1), and how well it shows it: by being close to its centre and to its name."""
+        vectors = grouping.centred(vectors, self.common)
+        nearest, closeness = grouping.nearest(vectors, self.centres, COUNTED)
+        if self.points:
+            closeness = (closeness + grouping.cosines(vectors, self.names)[np.arange(len(vectors)), nearest]) / 2
         return np.append(self.owners, -1)[nearest], closeness
 
 
@@ -103,7 +107,8 @@ def find_points(
             zip(drafts, themes, grouping.cosines(middles, middles), strict=True)
         )
     )
-    return Points(tuple(points), common, *_centres_of(drafts))
+    centres, owners = _centres_of(drafts)
+    return Points(tuple(points), common, centres, owners, np.array([drafts[owner].name_vector for owner in owners]))
 
 
 def _add(new: _Draft, drafts: list[_Draft], fixed: int) -> None:

@@ -20,44 +20,8 @@ from aspectra.text.words import lemmas
 # Plain wordings, model-written. They find no points, and one is used only for reviews that have its words.
 WORDINGS = Path(__file__).with_name("wordings.tsv")
 # A wording may add these to the reviews' own words.
-GRAMMAR = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "be",
-        "have",
-        "do",
-        "get",
-        "not",
-        "no",
-        "can",
-        "cannot",
-        "too",
-        "very",
-        "so",
-        "of",
-        "to",
-        "in",
-        "on",
-        "at",
-        "for",
-        "with",
-        "from",
-        "by",
-        "after",
-        "up",
-        "out",
-        "it",
-        "there",
-        "than",
-        "as",
-        "and",
-        "or",
-        "add",
-        "more",
-    ]
-)
+_GRAMMAR = "a an the be have do get not can cannot too very so of to in on at for with from by after up out it there"
+GRAMMAR = frozenset([*_GRAMMAR.split(), "than", "as", "and", "or", "add", "more"])
 SHORTEST, LONGEST = 2, 8  # words
 OWN_TRIED, WORDINGS_TRIED = 10, 20
 PRIVATE_REVIEWS = 5

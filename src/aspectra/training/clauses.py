@@ -54,7 +54,8 @@ def clause_losses(pooled: Tensor, wanted: Sequence[Tensor]) -> Tensor:
     kinds, specific, meanings, stance, headline = wanted
     apart = meanings.norm(dim=-1) - (channels.unit(pooled[..., channels.MEANING]) * meanings).sum(-1)
     classes = zip(_class_logits(pooled), (kinds, specific, stance, headline), strict=True)
-    return 6 * apart.sum() - sum((targets * logits.log_softmax(-1)).sum() for logits, targets in classes)
+    loss: Tensor = 6 * apart.sum() - sum((targets * logits.log_softmax(-1)).sum() for logits, targets in classes)
+    return loss
 
 
 def clause_topic_logits(pooled: Tensor, real: Tensor, names: Tensor) -> tuple[Tensor, Tensor]:

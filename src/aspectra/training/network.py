@@ -27,7 +27,7 @@ class JointNetwork(nn.Module):
         narrow, self.output = self.output, nn.Linear(self.encoder.width, channels.CLAUSE_WIDTH)
         kept = slice(channels.MEANING.start)
         self.output.weight.data[kept], self.output.bias.data[kept] = narrow.weight[kept], narrow.bias[kept]
-        self.lexicon = nn.Embedding(self.encoder.words.num_embeddings, VECTOR_SIZE)  # type: ignore[union-attr]
+        self.lexicon = nn.Embedding(len(self.get_parameter("encoder.words.weight")), VECTOR_SIZE)
 
     def forward(self, ids: Tensor, real: Tensor) -> Tensor:
         """ids [batch, tokens], real [batch, tokens] (false at padding) -> [batch, tokens, width]"""

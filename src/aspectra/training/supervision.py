@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from aspectra.labelled.example import AspectLabel, Example, Span
 from aspectra.results import SENTIMENTS, Stance
 from aspectra.runtime import channels
+from aspectra.runtime.joint import marked_windows
 from aspectra.runtime.tokens import windows
 from aspectra.text.clauses import clause_spans
 from aspectra.text.markup import Readable
@@ -58,9 +59,9 @@ def under_questions(examples: Sequence[Example], tokenizer: Tokenizer, random: R
     texts = [example.text for example in examples]
     texts += [example.text[a.start : a.end] for example in examples for a in example.aspects or ()]
     samples = samples_of([Example(text) for text in random.sample(texts, len(examples) // 3)], tokenizer)
+    markers = [marked_windows(tokenizer, "", stance)[0].ids[0] for stance in list(Stance)[1:]]
     for sample in samples:
-        marker = tokenizer.token_to_id(channels.MARKERS[random.choice(list(Stance)[1:])])
-        sample.targets.ids = [marker, *sample.targets.ids[1:]]
+        sample.targets.ids = [random.choice(markers), *sample.targets.ids[1:]]
     return samples
 
 
