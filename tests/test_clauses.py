@@ -120,6 +120,11 @@ def test_hard_kinds_of_sentiment(analyzer, text, expected):
     assert "".join(signs[aspect.sentiment] for aspect in analyzer.analyze(text).aspects) == expected
 
 
+def test_a_heading_is_no_opinion(analyzer):
+    analysis = analyzer.analyze("Cons:\nNone")
+    assert not analysis.aspects and "negative" not in {part.sentiment for part in analysis.sentences + analysis.clauses}
+
+
 def test_an_opinion_keeps_its_negation(analyzer):
     (aspect,) = analyzer.analyze("I can't stand the new layout").aspects
     assert [opinion.text for opinion in aspect.opinions] == ["can't stand"]

@@ -179,10 +179,11 @@ class Analyzer:
         asked = stance
         for (start, end), spans in query.passages(readable, sentences).items():
             local = tuple((first - start, last - start) for first, last in (readable.from_original(*s) for s in spans))
+            lead = 0
             if self._meanings and (heading := heading_of(readable.text, start, end)):
-                headed = self._meanings.stance(heading)
-                stance = asked if headed is Stance.NONE else headed
-            passage = Passage(readable.text[start:end], None if query.finds_terms else local, stance)
+                headed = self._meanings.stance(heading[0])
+                stance, lead = (asked, 0) if headed is Stance.NONE else (headed, heading[1])
+            passage = Passage(readable.text[start:end], None if query.finds_terms else local, stance, lead)
             passages.append(((start, end), spans, passage))
         return _Plan(readable, language, len(sentences), passages)
 

@@ -65,6 +65,8 @@ class Namer:
         self._wordings = [wording for wording in wordings(kind) if not wording.words.isdisjoint(self._used)]
         spellings = sorted({wording.subject for wording in wordings(kind)}, key=lambda s: (len(s), s), reverse=True)
         self._subjects = {frozenset(lemmas(subject)): subject for subject in spellings}  # "flight", not "flights"
+        written = " ".join(texts).lower()
+        self._subjects |= {w: min(w) for w, subject in self._subjects.items() if len(w) == 1 and subject not in written}
         self._common = common
         self._described: dict[str, Array] = {}
 

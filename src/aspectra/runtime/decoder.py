@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aspectra.results import Clause
 from aspectra.runtime import channels
 from aspectra.runtime.clauses import read_clauses
 from aspectra.runtime.folder import Manifest
@@ -54,7 +55,7 @@ class Decoder:
     def reading(self, passage: Passage, parts: Sequence[tuple[Window, Evidence]], topic_of: Sequence[int]) -> Reading:
         """Put together the windows of one passage. `topic_of` gives each phrase's topic."""
         if passage.spans is None:
-            reading = Reading(self._found(passage.text, parts) if "terms" in self.outputs else [])
+            reading = Reading(self._found(passage, parts) if "terms" in self.outputs else [])
         else:
             reading = Reading([self._judged(passage.text, span, parts) for span in passage.spans])
         if "sentences" in self.outputs:
@@ -66,14 +67,19 @@ class Decoder:
         if "clauses" in self.outputs:
             rows = [(window, evidence.rows) for window, evidence in parts]
             reading.clauses, reading.vectors = read_clauses(passage.text, rows)
+            for index, clause in enumerate(reading.clauses):
+                if clause.end <= passage.heading:
+                    reading.clauses[index] = Clause(clause.start, clause.end, "neutral", 1.0, False, False)
+        if passage.heading == len(passage.text):
+            reading.sentence_scores, reading.request = [0.0, 1.0, 0.0, 0.0], False
         hits = [hit for _, evidence in parts for hit in evidence.topics]
         for phrase, _, polarity in sorted(hits, key=lambda hit: hit[1]):  # a topic's best match is written last
             reading.topics[topic_of[phrase]] = probabilities(polarity)
         return reading
 
-    def _found(self, text: str, parts: Sequence[tuple[Window, Evidence]]) -> list[Mention]:
+    def _found(self, passage: Passage, parts: Sequence[tuple[Window, Evidence]]) -> list[Mention]:
         mentions = []
-        covered = 0
+        text, covered = passage.text, passage.heading
         for window, evidence in parts:
             for first, stop in evidence.terms:
                 start, end = window.offsets[first][0], window.offsets[stop - 1][1]

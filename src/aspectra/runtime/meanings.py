@@ -12,11 +12,12 @@ from aspectra.runtime import channels
 from aspectra.runtime.clauses import VECTOR_LENGTH, stored
 from aspectra.runtime.decoder import Array
 from aspectra.runtime.joint import JointModel
-from aspectra.runtime.protocol import TopicPhrases
+from aspectra.runtime.protocol import TopicPhrases, probabilities
 from aspectra.text.markup import Readable
 from aspectra.text.words import NEGATION, lemmas, texts_with
 
 LONGEST_QUESTION = 400  # characters
+FEELING, CLEAR_FEELING = -1, VECTOR_LENGTH // 5  # a vector's last value says good or bad
 
 
 class TopicMatch(NamedTuple):
@@ -29,6 +30,7 @@ class _Phrase(NamedTuple):
     vector: Array
     breadth: float
     words: set[str]
+    complains: bool  # "slow delivery", but not "delivery" or "noise"
 
 
 class Meanings:
@@ -53,6 +55,8 @@ class Meanings:
         products = vectors.astype(np.float32) @ np.array([phrase.vector for phrase in phrases], np.float32).T
         breadth = np.array([phrase.breadth for phrase in phrases], np.float32)
         logits = channels.match_logits(products / VECTOR_LENGTH**2, breadth)
+        praise = vectors[:, FEELING] > CLEAR_FEELING
+        logits[np.ix_(praise, [phrase.complains for phrase in phrases])] = -np.inf
         having = texts_with(texts, set().union(*(phrase.words for phrase in phrases)))
         for index, phrase in enumerate(phrases):
             worded = list(set.intersection(*(having[word] for word in phrase.words))) if phrase.words else []
@@ -87,5 +91,7 @@ def _stance(model: JointModel, question: str) -> Stance:
 
 def _phrase(model: JointModel, phrase: str) -> _Phrase:
     (described,) = model.describe([phrase], "topic")
+    negative = probabilities(model.describe([phrase])[0, channels.CLAUSE_KIND].tolist())[0]
+    complains = negative >= 0.9 and " " in phrase.strip() and ":" not in phrase  # a colon joins a subject and its hint
     words = set() if NEGATION.search(phrase) else lemmas(phrase)  # the lemma of "doesn't" is "do"
-    return _Phrase(stored(described[channels.MEANING]), float(described[channels.BREADTH]), words)
+    return _Phrase(stored(described[channels.MEANING]), float(described[channels.BREADTH]), words, complains)

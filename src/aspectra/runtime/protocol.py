@@ -17,6 +17,7 @@ class Passage(NamedTuple):
     text: str
     spans: tuple[Span, ...] | None = None
     stance: Stance = Stance.NONE
+    heading: int = 0  # the characters of a heading such as "Cons:", which is no term and no opinion
 
 
 class Mention(NamedTuple):

@@ -6,7 +6,7 @@ import re
 _HEADING = re.compile(r"[\W_]{0,8}([^\W\d_][^:.,!\n\d]{0,50}?)[ *_\]]*:(?!//)")
 
 
-def heading_of(text: str, start: int, end: int) -> str | None:
-    """The heading with which the sentence at text[start:end] opens, if any."""
+def heading_of(text: str, start: int, end: int) -> tuple[str, int] | None:
+    """The heading with which the sentence at text[start:end] opens, if any, and how much of the sentence it takes."""
     match = _HEADING.match(text, start, end)
-    return match[1] if match else None
+    return (match[1], match.end() - start) if match else None
