@@ -56,7 +56,7 @@ class Meanings:
         breadth = np.array([phrase.breadth for phrase in phrases], np.float32)
         logits = channels.match_logits(products / VECTOR_LENGTH**2, breadth)
         praise = vectors[:, FEELING] > CLEAR_FEELING
-        logits[np.ix_(praise, [phrase.complains for phrase in phrases])] = -np.inf
+        logits[np.ix_(praise, np.array([phrase.complains for phrase in phrases]))] = -np.inf
         having = texts_with(texts, set().union(*(phrase.words for phrase in phrases)))
         for index, phrase in enumerate(phrases):
             worded = list(set.intersection(*(having[word] for word in phrase.words))) if phrase.words else []
