@@ -13,6 +13,11 @@ RISING, COSTLY = "The heating rattled all night", "The sheets were stained"
 BRANCHES = ["London", "london", "London.", "Leeds", "Leeds", "York"]
 
 
+def named(statement):
+    """The name of the point that a statement makes."""
+    return statement.removeprefix("The ").capitalize()
+
+
 def stay(dice, month, branch):
     """The results for one text, and its rating."""
     said = [problem for rank, problem in enumerate(PROBLEMS) if dice.random() < 0.3 / (rank + 1)]

@@ -14,7 +14,7 @@ from threading import Thread
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from conftest import ROOT
-from reports import COSTLY, PROBLEMS, RISING, contents, stays
+from reports import COSTLY, PROBLEMS, RISING, contents, named, stays
 
 import aspectra
 from aspectra.insights.page import packed_reviews
@@ -141,7 +141,7 @@ def test_the_first_screen_says_what_to_fix_and_what_changed(page, hotel, size):
     ):
         box = page.locator(selector).first.bounding_box()
         assert box["y"] + box["height"] <= size["height"], selector
-    assert f"“{RISING}” is new since October 2026" in page.inner_text(".short")
+    assert f"“{named(RISING)}” is new since October 2026" in page.inner_text(".short")
     assert "stars" in page.inner_text(".start") and "in stars" in page.inner_text(".scatter")
     assert page.requested == [hotel.as_uri()]
 
@@ -150,7 +150,7 @@ def test_the_overview_needs_no_script(browser, hotel):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
         page.goto(hotel.as_uri())
-        assert PROBLEMS[0] in page.inner_text("#overview .problem")
+        assert named(PROBLEMS[0]) in page.inner_text("#overview .problem")
 
 
 @pytest.fixture(params=["file", "server"])
@@ -167,7 +167,7 @@ def hotel_address(request, hotel):
 def test_back_forward_and_reload_keep_the_view_and_the_focus(page, hotel_address):
     page.goto(hotel_address)
     page.wait_for_selector("body[data-ready]")
-    cell = page.locator(".matrix tr", has_text=COSTLY).locator("a:has(.worse)")
+    cell = page.locator(".matrix tr", has_text=named(COSTLY)).locator("a:has(.worse)")
     count = int(cell.locator("data").inner_text())
     cell.scroll_into_view_if_needed()
     top = page.evaluate("scrollY")
@@ -175,7 +175,7 @@ def test_back_forward_and_reload_keep_the_view_and_the_focus(page, hotel_address
     for step in (lambda: None, page.reload, lambda: (page.go_back(), page.go_forward())):
         step()
         page.wait_for_selector("#items li")
-        assert found(page) == count and page.inner_text("h1:visible") == COSTLY
+        assert found(page) == count and page.inner_text("h1:visible") == named(COSTLY)
         assert page.locator(".chip").all_inner_texts() == ["branch: York"]
     page.go_back()
     assert cell.evaluate("cell => cell === document.activeElement") and page.evaluate("scrollY") == top > 0
@@ -213,7 +213,7 @@ def test_filters_combine_show_as_chips_and_clear(page, hotel):
 
 def test_a_change_opens_the_reviews_since_it_began(page, hotel):
     visit(page, hotel)
-    page.locator(".changes li", has_text=RISING).first.locator(".badge").click()
+    page.locator(".changes li", has_text=named(RISING)).first.locator(".badge").click()
     assert found(page) == sum(RISING in one["text"] and one["fields"]["date"] >= "2026-10" for one in stays(360))
 
 
@@ -266,7 +266,7 @@ def test_just_the_evidence_is_marked_and_unfolds_to_the_whole_review(page, tmp_p
         for span in (*one["clauses"], *one["aspects"], *one["sentences"]):
             span.update(start=span["start"] + len(filler), end=span["end"] + len(filler))
     visit(page, saved(tmp_path, records))
-    page.locator(".ranked").get_by_role("link", name=PROBLEMS[0]).click()
+    page.locator(".ranked").get_by_role("link", name=named(PROBLEMS[0])).click()
     first = page.locator("#items li").first
     assert first.locator("blockquote").inner_text() == f"{PROBLEMS[0]}."
     first.get_by_role("button", name="Whole review").click()
@@ -322,8 +322,11 @@ def test_a_phone_keeps_the_row_names_of_the_group_table(page, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext, from Poppler")
 def test_print_is_complete_and_on_the_page(page, tmp_path):
-    long = "The " + "very " * 50 + "long corridor echoed"
-    extra = [saying(long, f"Room {n} too") for n in range(9)] + [record((f"gadget {n}", "negative")) for n in range(20)]
+    long = "The corridor echoed, " + "very " * 50 + "loudly"
+    extra = [saying("The corridor echoed") | {"text": f"{long}. Room {n} too."} for n in range(9)]
+    for one in extra:
+        one["sentences"][0]["end"] = len(long) + 1
+    extra += [record((f"gadget {n}", "negative")) for n in range(20)]
     records = [*stays(120), *({"row": 200 + n} | one | {"fields": {"user": f"x{n}"}} for n, one in enumerate(extra))]
     with summary_of(records, by="date") as summary:
         summary.save(tmp_path / "report.html")

@@ -202,7 +202,8 @@ def test_a_stalled_upload_is_told_why_it_is_given_up(silence, stopped_after, sta
         asyncio.get_running_loop().call_later(stopped_after, asyncio.current_task().cancel)
         await guard(scope, asyncio.Event().wait, send)
 
-    asyncio.run(serve())
+    with ThreadPoolExecutor(1) as thread:  # the browser tests leave a loop running on this one
+        thread.submit(asyncio.run, serve()).result()
     assert sent[0]["status"] == status
 
 
