@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 BLOCK_BYTES = 6_000_000
 PARSING = 60  # bytes of memory for each of a long line
-MEMORY, MEMORY_FOR_A_TEXT = 170_000_000, 170  # bytes; beyond the larger, the tables spill to disk
+MEMORY, MEMORY_FOR_A_TEXT = 230_000_000, 230  # bytes; beyond the larger, the tables spill to disk
 
 
 class Results(Protocol):

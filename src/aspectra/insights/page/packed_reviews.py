@@ -24,7 +24,8 @@ TURNS = 50
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 # Every list that a figure opens gets its first review into the sample before any gets its second.
-_TEXTS = f"""
+_SAMPLE = f"""
+    CREATE OR REPLACE TABLE page_sample AS
     WITH lots AS (SELECT respondent, min(luck) AS luck, sum(strlen(body) + {BYTES_BESIDE_A_TEXT}) AS size
         FROM texts GROUP BY respondent
     ), firsts AS (
@@ -36,17 +37,24 @@ _TEXTS = f"""
             SELECT unnest(chosen) AS respondent, generate_subscripts(chosen, 1) AS turn FROM firsts
             UNION ALL SELECT respondent, 0 FROM members WHERE subject IN $watched::INT[]
         ) GROUP BY respondent
-    ), sample AS (
-        SELECT respondent, sum(size) OVER (ORDER BY turn NULLS LAST, luck, respondent) AS place
-        FROM lots LEFT JOIN turns USING (respondent) QUALIFY place <= $most
-    ), evidence AS (
-        SELECT text, flatten(list([subject, flags, round(250 * quality), start, stop]::INT[] ORDER BY start, subject))
-            AS hits
-        FROM hits SEMI JOIN sample USING (respondent) GROUP BY text
     )
+    SELECT respondent, sum(size) OVER (ORDER BY turn NULLS LAST, luck, respondent) AS place
+    FROM lots LEFT JOIN turns USING (respondent) QUALIFY place <= $most
+"""
+# Each step is a statement of its own, and sorts its lists afterwards: lists being gathered cannot spill to disk.
+_EVIDENCE = """
+    CREATE OR REPLACE TABLE page_evidence AS
+    SELECT text, flatten(list_transform(
+        list_sort(list([start, subject, stop, flags, round(250 * quality)]::INT[])),
+        lambda hit: [hit[2], hit[4], hit[5], hit[1], hit[3]]
+    )) AS hits
+    FROM hits SEMI JOIN page_sample USING (respondent) GROUP BY text
+"""
+_TEXTS = """
     SELECT respondent, source, heading, body, lead, coalesce(hits, []),
         text, section, row, day::TEXT, period, grp, round(rating, 2), language
-    FROM sample JOIN texts USING (respondent) JOIN reviews USING (review, respondent) LEFT JOIN evidence USING (text)
+    FROM page_sample JOIN texts USING (respondent) JOIN reviews USING (review, respondent)
+    LEFT JOIN page_evidence USING (text)
     ORDER BY place, text
 """
 
@@ -55,10 +63,12 @@ def pack_reviews(summary: "Summary", room: int) -> bytes:
     """Gzipped JSON of about `room` bytes at most. script/reviews.js names its parts."""
     watched = [theme.id for theme in summary.overview.themes if theme.watched]
     origins: dict[tuple[str, str], int] = {}
+    summary.tables.run(_SAMPLE, watched=watched, most=MOST_UNPACKED)
+    summary.tables.run(_EVIDENCE)
     packed, held = io.BytesIO(), 0
     with gzip.GzipFile(mode="wb", fileobj=packed, compresslevel=6, mtime=0) as stream:
         stream.write(b'{"writers":[')
-        for _, texts in groupby(summary.tables.stream(_TEXTS, watched=watched, most=MOST_UNPACKED), itemgetter(0)):
+        for _, texts in groupby(summary.tables.stream(_TEXTS), itemgetter(0)):
             if packed.tell() > room:
                 break
             stream.write((b"," if held else b"") + json_bytes(list(_texts(texts, origins))))
