@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MOST_UNPACKED = 24_000_000  # bytes; more would be slow to open on a phone
 BYTES_BESIDE_A_TEXT = 100
 TURNS = 50
+MEMORY, MEMORY_FOR_A_TEXT = 400_000_000, 400  # bytes; choosing the sample needs more than any figure does
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 # Every list that a figure opens gets its first review into the sample before any gets its second.
@@ -63,15 +64,17 @@ def pack_reviews(summary: "Summary", room: int) -> bytes:
     """Gzipped JSON of about `room` bytes at most. script/reviews.js names its parts."""
     watched = [theme.id for theme in summary.overview.themes if theme.watched]
     origins: dict[tuple[str, str], int] = {}
+    (texts,) = summary.tables.one("SELECT count(*) FROM texts")
+    summary.tables.run(f"SET memory_limit = '{MEMORY + MEMORY_FOR_A_TEXT * texts}B'")
     summary.tables.run(_SAMPLE, watched=watched, most=MOST_UNPACKED)
     summary.tables.run(_EVIDENCE)
     packed, held = io.BytesIO(), 0
     with gzip.GzipFile(mode="wb", fileobj=packed, compresslevel=6, mtime=0) as stream:
         stream.write(b'{"writers":[')
-        for _, texts in groupby(summary.tables.stream(_TEXTS), itemgetter(0)):
+        for _, rows in groupby(summary.tables.stream(_TEXTS), itemgetter(0)):
             if packed.tell() > room:
                 break
-            stream.write((b"," if held else b"") + json_bytes(list(_texts(texts, origins))))
+            stream.write((b"," if held else b"") + json_bytes(list(_texts(rows, origins))))
             held += 1
         rest = {"origins": list(origins), "total": summary.reviews.analysed, "unit": summary.unit}
         rest["thumbs"] = in_thumbs(summary.overview)
