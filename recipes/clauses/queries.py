@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from aspectra.runtime import channels
-from aspectra.text.words import lemmas
+from aspectra.text.lemmas import lemmas
 from aspectra.training.losses import described_topics
 from aspectra.training.network import JointNetwork
 from recipes.clauses.examples import Examples, clause_texts

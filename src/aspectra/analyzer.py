@@ -174,7 +174,7 @@ class Analyzer:
                 return Analysis(text, "empty")
             if is_foreign(language, self.manifest.languages):
                 return Analysis(text, "unsupported_language", language=language)
-        sentences = sentence_spans(readable.text)
+        sentences = sentence_spans(readable.text, language)
         passages = []
         asked = stance
         for (start, end), spans in query.passages(readable, sentences).items():
@@ -183,7 +183,7 @@ class Analyzer:
             if self._meanings and (heading := heading_of(readable.text, start, end)):
                 headed = self._meanings.stance(heading[0])
                 stance, lead = (asked, 0) if headed is Stance.NONE else (headed, heading[1])
-            passage = Passage(readable.text[start:end], None if query.finds_terms else local, stance, lead)
+            passage = Passage(readable.text[start:end], None if query.finds_terms else local, stance, lead, language)
             passages.append(((start, end), spans, passage))
         return _Plan(readable, language, len(sentences), passages)
 

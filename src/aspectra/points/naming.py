@@ -15,7 +15,7 @@ from aspectra.runtime import channels
 from aspectra.runtime.clauses import stored
 from aspectra.runtime.decoder import Array
 from aspectra.runtime.meanings import Meanings
-from aspectra.text.words import lemmas
+from aspectra.text.lemmas import lemmas
 
 # Plain wordings, model-written. They find no points, and one is used only for reviews that have its words.
 WORDINGS = Path(__file__).with_name("wordings.tsv")

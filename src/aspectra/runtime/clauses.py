@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 
 from aspectra.results import SENTIMENTS, Clause
 from aspectra.runtime import channels
-from aspectra.runtime.protocol import DIGITS, probabilities
+from aspectra.runtime.protocol import DIGITS, Passage, probabilities
 from aspectra.runtime.tokens import Span, Window
 from aspectra.text.clauses import clause_spans
 
 VECTOR_LENGTH = 256  # of a stored vector; hardly any of its values reaches half of that
 
 
-def read_clauses(text: str, parts: Sequence[tuple[Window, NDArray[Any]]]) -> tuple[list[Clause], bytes]:
+def read_clauses(passage: Passage, parts: Sequence[tuple[Window, NDArray[Any]]]) -> tuple[list[Clause], bytes]:
     """`parts` are the sentence's windows, each with its channels [tokens, width]."""
-    spans = clause_spans(text)
+    spans = clause_spans(passage.text, passage.language)
     offsets, rows = _whole_sentence(parts)
     pieces = [rows[first:stop] for first, stop in token_ranges(offsets, spans)]
     means = np.array([piece.sum(0) / max(len(piece), 1) for piece in pieces])

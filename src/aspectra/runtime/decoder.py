@@ -14,7 +14,7 @@ from aspectra.runtime.folder import Manifest
 from aspectra.runtime.protocol import Mention, Passage, Reading, probabilities
 from aspectra.runtime.terms import likely_terms
 from aspectra.runtime.tokens import Span, Window, nearest_token, tokens_within
-from aspectra.text.words import whole_words
+from aspectra.text.words import bare_term, whole_words
 
 Array = NDArray[Any]
 
@@ -66,7 +66,7 @@ class Decoder:
             reading.request = "requests" in self.outputs and yes - no >= self.thresholds.request
         if "clauses" in self.outputs:
             rows = [(window, evidence.rows) for window, evidence in parts]
-            reading.clauses, reading.vectors = read_clauses(passage.text, rows)
+            reading.clauses, reading.vectors = read_clauses(passage, rows)
             for index, clause in enumerate(reading.clauses):
                 if clause.end <= passage.heading:
                     reading.clauses[index] = Clause(clause.start, clause.end, "neutral", 1.0, False, False)
@@ -85,7 +85,7 @@ class Decoder:
                 start, end = window.offsets[first][0], window.offsets[stop - 1][1]
                 if not max(covered, window.core[0]) <= start < min(end, window.core[1]):
                     continue
-                start, end = whole_words(text, start, end)
+                start, end = bare_term(text, *whole_words(text, start, end), passage.language)
                 if any(map(str.isalnum, text[start:end])):
                     # By its characters, so that a term scores the same whether it was found or given.
                     mentions.append(self._mention(text, (start, end), window, evidence))

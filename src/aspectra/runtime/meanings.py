@@ -13,8 +13,9 @@ from aspectra.runtime.clauses import VECTOR_LENGTH, stored
 from aspectra.runtime.decoder import Array
 from aspectra.runtime.joint import JointModel
 from aspectra.runtime.protocol import TopicPhrases, probabilities
+from aspectra.text.lemmas import lemmas, texts_with
 from aspectra.text.markup import Readable
-from aspectra.text.words import NEGATION, lemmas, texts_with
+from aspectra.text.words import NEGATION
 
 LONGEST_QUESTION = 400  # characters
 FEELING, CLEAR_FEELING = -1, VECTOR_LENGTH // 5  # a vector's last value says good or bad

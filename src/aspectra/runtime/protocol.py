@@ -18,6 +18,7 @@ class Passage(NamedTuple):
     spans: tuple[Span, ...] | None = None
     stance: Stance = Stance.NONE
     heading: int = 0  # the characters of a heading such as "Cons:", which is no term and no opinion
+    language: str | None = None
 
 
 class Mention(NamedTuple):

@@ -2,8 +2,8 @@
 
 import re
 
-# A few words before a colon, but not the colon of a time or an address.
-_HEADING = re.compile(r"[\W_]{0,8}([^\W\d_][^:.,!\n\d]{0,50}?)[ *_\]]*:(?!//)")
+# A few words before a colon, but not the colon of a time or an address. Chinese and Japanese also use 【】.
+_HEADING = re.compile(r"[\W_]{0,8}([^\W\d_][^:.,!\n\d：。，、！،】]{0,50}?)(?:[ \xa0*_\]】]*[:：](?!//)|】)")
 
 
 def heading_of(text: str, start: int, end: int) -> tuple[str, int] | None:

@@ -2,25 +2,38 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator
 from functools import lru_cache
 
+from aspectra.text.scripts import HAN, HANGUL, KATAKANA, UNSPACED, UNSPACED_WORD
+
 NEGATION = re.compile(r"n['’]t\b", re.IGNORECASE)
-_WORD = re.compile(r"\w+(?:'\w+)?")
+_COUNTED = re.compile(rf"{UNSPACED_WORD}|[^\s{UNSPACED}\u3001-\u3004\u3008-\u303f\uff01-\uff0f\uff1a-\uff1f]+")
+# Thai to Burmese, and Korean too: a particle is written onto its noun, and reviewers leave out many spaces.
+_WITHOUT_EDGES = re.compile(f"[\u0e00-\u109f\u2e80-\u33ff{UNSPACED}{HANGUL}]")
+_ELIDED = re.compile(r"(?:[ld]|qu|un|(?:a|da|de|ne|su|que)ll|quest)?['’](?P<term>.+)", re.IGNORECASE)
+_ATTACHED = {
+    "fr": _ELIDED,
+    "it": _ELIDED,
+    "zh": re.compile("的?(?P<term>..+?)[的很也都]?"),
+    "ja": re.compile(f"[のはがをも]?(?P<term>[{HAN}{KATAKANA}]+)[のはがをもにで]?"),
+}
+_ARABIC_PREFIX = re.compile(r"(?<!\w)[وف]?(?:[بك]?ال|لل|[بل])?\Z")  # "and", "with", "the"
 
 
 def joins_word(character: str) -> bool:
     """Whether a word runs on through this character. In scripts written without spaces, it never does."""
     if character < "\x80":
         return character.isalnum()
-    unspaced = "\u0e00" <= character < "\u10a0" or "\u2e80" <= character < "\ua000"
-    return not unspaced and unicodedata.category(character)[0] in "LMN"
+    return not _WITHOUT_EDGES.match(character) and unicodedata.category(character)[0] in "LMN"
 
 
 def whole_words(text: str, start: int, end: int) -> tuple[int, int]:
     """The span without white space at its edges, widened to the ends of any word that it cuts."""
     while start < end - 1 and text[start].isspace():
         start += 1
+    while start < end - 1 and text[end - 1].isspace():
+        end -= 1
     while start > 0 and _inside_word(text, start):
         start -= 1
     while end < len(text) and _inside_word(text, end):
@@ -37,34 +50,20 @@ def _inside_word(text: str, cut: int) -> bool:
     )
 
 
-def lemmas(text: str) -> set[str]:
-    """The words of an English text, without their inflection."""
-    return set().union(*map(_piece_lemmas, text.split()))
+def bare_term(text: str, start: int, end: int, language: str | None) -> tuple[int, int]:
+    """A term's span without an article or particle that shares a token with it: "l'hôtel", "가격이", "的服务"."""
+    if language == "ko" and end - start > 1 and not text[end : end + 1].isalpha():
+        last, particle = text[end - 2 : end]
+        closed = (ord(last) - ord("가")) % 28 > 0  # a particle's form depends on whether a consonant comes before it
+        if "가" <= last <= "힣" and particle in ("이은을" if closed else "가는를"):
+            return start, end - 1
+    if language in _ATTACHED and (bare := _ATTACHED[language].fullmatch(text, start, end)):
+        return bare.span("term")
+    return start, end
 
 
-def texts_with(texts: Sequence[str], wanted: Set[str]) -> dict[str, set[int]]:
-    """For each of these lemmas, the texts that have it. Far quicker than `lemmas` for each, as texts share words."""
-    split = [text.split() for text in texts]
-    meant = {piece: found for piece in set().union(*split) if (found := wanted & _piece_lemmas(piece))}
-    having: dict[str, set[int]] = {lemma: set() for lemma in wanted}
-    for index, pieces in enumerate(split):
-        for piece in meant.keys() & pieces:
-            for lemma in meant[piece]:
-                having[lemma].add(index)
-    return having
-
-
-@lru_cache(maxsize=50_000)
-def _piece_lemmas(piece: str) -> frozenset[str]:
-    """Of what stands between two spaces."""
-    return frozenset(map(_lemma, _WORD.findall(piece.lower().replace("’", "'"))))
-
-
-@lru_cache(maxsize=100_000)
-def _lemma(word: str) -> str:
-    import simplemma
-
-    return simplemma.lemmatize(word.removesuffix("'s"), "en", low_memory=True).lower()
+def word_count(text: str) -> int:
+    return len(text.split() if text.isascii() else _COUNTED.findall(text))
 
 
 def occurrences(term: str, text: str) -> Iterator[tuple[int, int]]:
@@ -74,7 +73,7 @@ def occurrences(term: str, text: str) -> Iterator[tuple[int, int]]:
         start, end = match.span()
         cut_before = start > 0 and joins_word(text[start - 1]) and joins_word(text[start])
         cut_after = end < len(text) and joins_word(text[end]) and joins_word(text[end - 1])
-        if cut_before or cut_after:
+        if (cut_before and not _ARABIC_PREFIX.search(text, max(start - 4, 0), start)) or cut_after:
             position = start + 1
         else:
             position = end
