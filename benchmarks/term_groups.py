@@ -20,13 +20,13 @@ def pairs() -> list[tuple[str, str, bool]]:
 
 def main() -> None:
     analyzer, cases = aspectra.load(), pairs()
-    vector = cache(lambda phrase: analyzer.embed([phrase])[0])
+    vector = cache(lambda phrase: analyzer.meanings.vectors([phrase], ["en"])[0])
 
-    def embed(phrases: list[str]) -> np.ndarray:
+    def embed(phrases: list[str], _: list[str]) -> np.ndarray:
         return np.array(list(map(vector, phrases)))
 
     def score() -> str:
-        found = Counter((same, terms.leaders(pair, embed) == [0, 0]) for *pair, same in cases)
+        found = Counter((same, terms.leaders(pair, ["en", "en"], embed) == [0, 0]) for *pair, same in cases)
         right, wrong = (f"{found[same, True]} of {found[same, True] + found[same, False]}" for same in (True, False))
         return f"joins {right} that are one theme, and {wrong} that are two"
 

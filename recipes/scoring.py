@@ -133,9 +133,9 @@ def tuned_thresholds(analyzer: Analyzer, data: Path) -> Thresholds:
     thresholds, problems = Thresholds(), labelled_sets(data)
 
     def use(candidate: Thresholds) -> None:
-        analyzer._model._decoder = Decoder(replace(analyzer.manifest, thresholds=candidate))
+        analyzer.models[0]._decoder = Decoder(replace(analyzer.manifest, thresholds=candidate))
         if "clauses" in analyzer.manifest.outputs:
-            analyzer.meanings.topic_threshold = candidate.topic
+            analyzer.meanings.topic_thresholds[0] = candidate.topic
 
     def on_problems() -> float:
         """What analysts type counts as much as the two labelled sets together."""

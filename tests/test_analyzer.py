@@ -66,9 +66,9 @@ def test_blank_texts_do_not_end_a_batch(analyzer, blank):
 def test_statuses(analyzer):
     assert analyzer.analyze("a" * 1_000_001).status == "too_long"
     assert analyzer.analyze("a" * 1_000_000).status == "ok"
-    spanish = "La comida estaba muy buena pero el servicio fue bastante lento."
-    assert analyzer.analyze(spanish) == Analysis(spanish, "unsupported_language", language="es")
-    assert [aspect.term for aspect in analyzer.analyze(spanish, aspects=[(3, 9)]).aspects] == ["comida"]
+    swedish = "Ja, maten var mycket god men personalen var ganska långsam."
+    assert analyzer.analyze(swedish) == Analysis(swedish, "unsupported_language", language="sv")
+    assert [aspect.term for aspect in analyzer.analyze(swedish, aspects=[(4, 9)]).aspects] == ["maten"]
 
 
 @given(TEXTS)
@@ -245,6 +245,6 @@ def test_a_term_is_judged_as_a_whole(chances, terms):
 def test_a_dropped_model_is_freed_at_once():
     analyzer = aspectra.load()
     analyzer.analyze("Great pizza.", topics=["food"])
-    model = weakref.ref(analyzer._model)
+    model = weakref.ref(analyzer.models[0])
     del analyzer
     assert model() is None

@@ -95,7 +95,13 @@ def test_denominators():
     ]
     records += [record(("battery", "negative"), who="a")] * 2
     skipped = {"duplicate": 1, "unsupported_language": 0, "too_long": 0, "placeholder": 3, "empty": 1}
-    assert figures(records)["reviews"] == {"total": 8, "analysed": 3, "skipped": skipped, "skipped_languages": {}}
+    assert figures(records)["reviews"] == {
+        "total": 8,
+        "analysed": 3,
+        "skipped": skipped,
+        "skipped_languages": {},
+        "languages": {},
+    }
     by_person = section(records, id="WHO")
     assert (by_person["reviews"]["total"], by_person["themes"][0]["reviews"]) == (4, 1)
 

@@ -57,8 +57,8 @@ def test_what_a_model_skips():
 
 
 def test_an_analysis_has_its_language(analyzer):
-    found = analyzer.analyze_many(["The soup was cold.", "Die Suppe war kalt.", "👍", ""])
-    expected = [("ok", "en"), ("unsupported_language", "de"), ("ok", None), ("empty", None)]
+    found = analyzer.analyze_many(["The soup was cold.", "Keitto oli kylmää.", "👍", ""])
+    expected = [("ok", "en"), ("unsupported_language", "fi"), ("ok", None), ("empty", None)]
     assert [(analysis.status, analysis.language) for analysis in found] == expected
 
 

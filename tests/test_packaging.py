@@ -25,9 +25,10 @@ def test_the_wheel_holds_the_model_and_is_small(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     sizes = {member.filename: member.file_size for member in zipfile.ZipFile(wheel).infolist()}
     needed = ["models/reviews-en/model.onnx", "insights/page/script/csv.js", "server/page.html", "topic_lists/apps.txt"]
-    needed += ["text/languages.npz"]
+    needed += ["text/languages.npz", "models/reviews-multi/model.onnx"]
     assert {f"aspectra/{name}" for name in needed} <= sizes.keys()
-    assert sum(sizes.values()) <= 35e6
+    multilingual = sum(size for name, size in sizes.items() if "/reviews-multi/" in name)
+    assert multilingual <= 45e6 and sum(sizes.values()) - multilingual <= 35e6
 
 
 def test_imports_point_downwards_and_only_training_needs_torch():

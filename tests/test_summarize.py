@@ -116,14 +116,15 @@ def test_results_without_clauses_get_points_and_can_be_added_to(analyzer, origin
     assert aspectra.summarize(results, analyzer=analyzer).to_dict() == original[1]
 
 
-def test_a_model_without_clauses_gets_points(original, tmp_path, no_analysis):
+def test_a_model_without_clauses_gets_points(tmp_path, no_analysis):
     manifest = shutil.copytree(SHIPPED, tmp_path / "model") / "manifest.json"
     fields = json.loads(manifest.read_text())
     manifest.write_text(json.dumps(fields | {"outputs": [name for name in fields["outputs"] if name != "clauses"]}))
     summary = aspectra.summarize(DEMO, output=tmp_path / "out.jsonl", analyzer=aspectra.load(manifest.parent))
+    expected = aspectra.summarize(DEMO, languages="en").to_dict()
     no_analysis()
     for figures in (summary.to_dict(), aspectra.summarize(tmp_path / "out.jsonl").to_dict()):
-        assert figures["sections"][0]["points"] == original[1]["sections"][0]["points"] != []
+        assert figures["sections"][0]["points"] == expected["sections"][0]["points"] != []
 
 
 def test_each_text_is_read_under_its_question(analyzer, tmp_path):

@@ -150,7 +150,7 @@ def test_training_never_damages_what_is_there(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "rename", interrupted)
     with pytest.raises(KeyboardInterrupt):
         aspectra.train(labels, model, epochs=1, quiet=True)
-    assert aspectra.load(model).manifest == aspectra.load().manifest
+    assert aspectra.load(model).manifest == aspectra.load(SHIPPED).manifest
 
 
 def toy_encoder(folder, kind):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from aspectra.points.naming import WORDINGS
+from aspectra.points.wording import WORDINGS
 from recipes.clauses.labels import HERE, table
 
 KINDS = {"-": "problem", "+": "strength", "?": "request"}
@@ -14,4 +14,4 @@ def write_wordings() -> None:
     uses = Counter((KINDS[mark[0]], subject, statement) for mark, subject, statement in rows)
     commonest = {row[2]: row for row in sorted(uses, key=lambda row: (uses[row], row))}
     lines = ["kind\tsubject\twording (all model-written)", *sorted(map("\t".join, commonest.values()))]
-    WORDINGS.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    (WORDINGS / "en.tsv").write_text("\n".join(lines) + "\n", encoding="utf-8")

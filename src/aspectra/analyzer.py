@@ -8,21 +8,20 @@ from functools import lru_cache, partial
 from itertools import islice, repeat
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from aspectra.errors import AspectraError
-from aspectra.query import Aspects, Query, Topics
+from aspectra.query import Aspects, Languages, Query, Topics
 from aspectra.results import SENTENCE_SENTIMENTS, SENTIMENTS, Analysis, Aspect, Clause, Opinion, Sentence, Stance, Topic
-from aspectra.runtime.decoder import Array
-from aspectra.runtime.folder import SHIPPED, Manifest, damaged, read_manifest
-from aspectra.runtime.joint import JointModel
-from aspectra.runtime.meanings import Meanings, TopicMatch, topic_hits
-from aspectra.runtime.protocol import Mention, Model, Passage, Reading
+from aspectra.runtime.folder import model_folder, shipped_folders
+from aspectra.runtime.meanings import Meanings, topic_hits
+from aspectra.runtime.models import Models, Route
+from aspectra.runtime.protocol import Mention, Passage, Reading
 from aspectra.runtime.session import available_cores
 from aspectra.runtime.tokens import Span
-from aspectra.runtime.word_vectors import WordVectorModel
 from aspectra.text.headings import heading_of
-from aspectra.text.language import is_foreign, language_of
+from aspectra.text.language import ANY_LANGUAGE, is_foreign
+from aspectra.text.language_names import language_name
 from aspectra.text.markup import Readable
 from aspectra.text.sentences import sentence_spans
 
@@ -36,40 +35,42 @@ TEXT_OVERHEAD = 20  # what a text counts for beyond its characters, so that blan
 
 
 def load(model: str | PathLike[str] | None = None, *, threads: int | None = None) -> "Analyzer":
-    """Open the shipped model, or the model folder at `model`. `analyze_many` uses `threads` cores (default: all)."""
-    return Analyzer(SHIPPED if model is None else Path(model).expanduser(), threads)
+    """Open the shipped models, or just `model`: a folder, or a shipped model's name.
+
+    `analyze_many` uses `threads` cores (default: all).
+    """
+    return Analyzer(shipped_folders() if model is None else [model_folder(model)], threads)
 
 
 @lru_cache(maxsize=2)  # a pool sends the analyzer again with every task
-def _reopen(folder: Path | None, threads: int, version: str) -> "Analyzer":
-    return load(folder, threads=threads)
+def _reopen(model: Path | None, threads: int, version: str) -> "Analyzer":
+    return load(model, threads=threads)
 
 
 class _Plan(NamedTuple):
     readable: Readable
-    language: str | None
+    route: Route
     sentences: int  # the first this many passages are the text's sentences
     passages: list[tuple[Span, list[Span], Passage]]  # where in the readable text, the given spans, what to read
 
 
 class Analyzer:
-    """A loaded model. It is safe to share between threads."""
+    """A loaded model, or the shipped pair. It is safe to share between threads."""
 
-    def __init__(self, folder: Path, threads: int | None = None) -> None:
+    def __init__(self, folders: Sequence[Path], threads: int | None = None) -> None:
         if threads is not None and threads < 1:
             raise AspectraError("threads must be at least 1.")
-        self.folder = folder.absolute()  # the working directory may change before a pool opens it again
         self.threads = threads or available_cores()
-        self.manifest = read_manifest(folder)
-        self._model = _open_model(folder, self.manifest)
-        knows_clauses = isinstance(self._model, JointModel) and "clauses" in self.manifest.outputs
-        self._meanings = (
-            Meanings(cast(JointModel, self._model), self.manifest.thresholds.topic) if knows_clauses else None
-        )
+        self.models = Models(folders)
+        self.manifest = self.models.manifest
+        knows_clauses = self.manifest.kind == "joint" and "clauses" in self.manifest.outputs
+        self._meanings = Meanings(self.models) if knows_clauses else None
 
     def __reduce__(self) -> tuple[Callable[..., "Analyzer"], tuple[object, ...]]:
-        """Another process opens the folder itself, and its own copy of the shipped model."""
-        return _reopen, (None if self.folder == SHIPPED else self.folder.resolve(), self.threads, self.manifest.hash)
+        """Another process opens the folder itself, and its own copy of the shipped models."""
+        folders = self.models.folders
+        model = None if folders == shipped_folders() else folders[0].resolve()
+        return _reopen, (model, self.threads, self.manifest.hash)
 
     def analyze(
         self,
@@ -78,12 +79,14 @@ class Analyzer:
         aspects: Aspects | None = None,
         topics: Topics | None = None,
         question: Question = None,
+        languages: Languages | None = None,
     ) -> Analysis:
         """Find the aspects in `text`, or judge just the terms and (start, end) spans in `aspects`.
 
         Each sentence that is about one of `topics` also yields a `Topic`. `question` is what the writer was asked.
+        With `languages`, a text in any other is skipped.
         """
-        return self.answer([as_text(text)], self.query(aspects, topics), [question])[0]
+        return self.answer([as_text(text)], self.query(aspects, topics, languages), [question])[0]
 
     def analyze_many(
         self,
@@ -92,9 +95,10 @@ class Analyzer:
         aspects: Aspects | None = None,
         topics: Topics | None = None,
         question: Question = None,
+        languages: Languages | None = None,
     ) -> Iterator[Analysis]:
         """`analyze` for each text: lazily, in order and on all cores."""
-        return self.stream(texts, self.query(aspects, topics), repeat(self.stance(question)))
+        return self.stream(texts, self.query(aspects, topics, languages), repeat(self.stance(question)))
 
     def stream(
         self, texts: Iterable[str | None], query: Query, questions: Iterable[Question] | None = None
@@ -106,12 +110,15 @@ class Analyzer:
             raise AspectraError(f"analyze_many takes a list or a single column of texts, not a {type(texts).__name__}.")
         return self._stream(texts, query, repeat(None) if questions is None else iter(questions))
 
-    def query(self, aspects: Aspects | None, topics: Topics | None) -> Query:
+    def query(self, aspects: Aspects | None, topics: Topics | None, languages: Languages | None = None) -> Query:
         """Check a caller's options against what this model can do."""
-        query = Query.of(aspects, topics)
+        query = Query.of(aspects, topics, languages)
         for output, asked in (("topics", query.topics), ("polarity", query.terms or query.spans)):
             if asked and output not in self.manifest.outputs:
                 raise AspectraError(f"The model {self.manifest.name} has no {output} output: use the shipped model.")
+        read = self.manifest.languages
+        if unread := [code for code in query.languages if code not in read and ANY_LANGUAGE not in read]:
+            raise AspectraError(f"The model does not read {language_name(unread[0])}: choose from {', '.join(read)}.")
         return query
 
     def answer(self, texts: Sequence[str], query: Query, questions: Iterable[Question] | None = None) -> list[Analysis]:
@@ -120,11 +127,11 @@ class Analyzer:
             self._plan(text, query, self.stance(question))
             for text, question in zip(texts, questions or repeat(None), strict=False)
         ]
-        distinct = list({part[2]: None for plan in plans if isinstance(plan, _Plan) for part in plan.passages})
-        readings = dict(zip(distinct, self._model.read(distinct, () if self._meanings else query.phrases), strict=True))
-        analyses = [_analysis(plan, readings, query) if isinstance(plan, _Plan) else plan for plan in plans]
+        readings = self._read([plan for plan in plans if isinstance(plan, _Plan)], query)
+        analyses = [_analysis(p, readings[p.route.model], query) if isinstance(p, _Plan) else p for p in plans]
         if self._meanings and query.topics:
-            return [replace(a, topics=hits) for a, hits in zip(analyses, self.topics_in(analyses, query), strict=True)]
+            hits = topic_hits(analyses, query.topics, partial(self._meanings.matches, query.phrases))
+            return [replace(analysis, topics=found) for analysis, found in zip(analyses, hits, strict=True)]
         return analyses
 
     @property
@@ -139,16 +146,6 @@ class Analyzer:
             return question
         question = as_text(question).strip()
         return self._meanings.stance(question) if self._meanings and question else Stance.NONE
-
-    def embed(self, phrases: Sequence[str]) -> Array:
-        return self.meanings.vectors(phrases)
-
-    def match_topics(self, query: Query, texts: Sequence[str], vectors: Array) -> list[TopicMatch]:
-        return self.meanings.matches(query.phrases, texts, vectors)
-
-    def topics_in(self, analyses: Sequence[Analysis], query: Query) -> list[tuple[Topic, ...]]:
-        """The hits that analysing with this query gives, from clauses and vectors that this model made."""
-        return topic_hits(analyses, query.topics, partial(self.match_topics, query))
 
     def _stream(self, texts: Iterable[str | None], query: Query, questions: Iterator[Question]) -> Iterator[Analysis]:
         pool = ThreadPoolExecutor(self.threads, thread_name_prefix="aspectra")
@@ -168,32 +165,44 @@ class Analyzer:
             return Analysis(text, "too_long")
         query.check_spans(text)
         readable = Readable(text)
-        language = language_of(readable.text, self.manifest.languages)
+        route = self.models.route(readable.text, query.languages)
         if not query.spans:
             if not readable.text.strip().strip("\ufeff\u200b"):
                 return Analysis(text, "empty")
-            if is_foreign(language, self.manifest.languages):
-                return Analysis(text, "unsupported_language", language=language)
-        sentences = sentence_spans(readable.text, language)
+            if is_foreign(route.language, query.languages or self.manifest.languages):
+                return Analysis(text, "unsupported_language", language=route.language)
+        sentences = sentence_spans(readable.text, route.language)
+        stretches = query.passages(readable, sentences)
+        stances = self._under_headings(readable.text, stretches, stance, route)
         passages = []
-        asked = stance
-        for (start, end), spans in query.passages(readable, sentences).items():
+        for ((start, end), spans), (followed, lead) in zip(stretches.items(), stances, strict=True):
             local = tuple((first - start, last - start) for first, last in (readable.from_original(*s) for s in spans))
+            given = None if query.finds_terms else local
+            passages.append(
+                ((start, end), spans, Passage(readable.text[start:end], given, followed, lead, route.language))
+            )
+        return _Plan(readable, route, len(sentences), passages)
+
+    def _under_headings(
+        self, text: str, sentences: Iterable[Span], asked: Stance, route: Route
+    ) -> Iterator[tuple[Stance, int]]:
+        """Each sentence's stance, and the length of the heading that opens it. A heading holds until the next."""
+        stance = asked
+        for start, end in sentences:
             lead = 0
-            if self._meanings and (heading := heading_of(readable.text, start, end)):
-                headed = self._meanings.stance(heading[0])
+            if self._meanings and (heading := heading_of(text, start, end)):
+                headed = self._meanings.stance(heading[0], route.model)
                 stance, lead = (asked, 0) if headed is Stance.NONE else (headed, heading[1])
-            passage = Passage(readable.text[start:end], None if query.finds_terms else local, stance, lead, language)
-            passages.append(((start, end), spans, passage))
-        return _Plan(readable, language, len(sentences), passages)
+            yield stance, lead
 
-
-def _open_model(folder: Path, manifest: Manifest) -> Model:
-    if manifest.kind == "joint":
-        return JointModel(folder, manifest)
-    if manifest.kind == "word-vector":
-        return WordVectorModel(folder, manifest, lambda: JointModel(SHIPPED, read_manifest(SHIPPED)))
-    raise damaged(folder, f"its kind {manifest.kind!r} is unknown")
+    def _read(self, plans: Sequence[_Plan], query: Query) -> dict[int, dict[Passage, Reading]]:
+        """What each model makes of its distinct passages."""
+        readings = {}
+        for model in {plan.route.model for plan in plans}:
+            distinct = list({part[2]: None for plan in plans if plan.route.model == model for part in plan.passages})
+            read = self.models[model].read(distinct, () if self._meanings else query.phrases)
+            readings[model] = dict(zip(distinct, read, strict=True))
+        return readings
 
 
 def as_text(value: object) -> str:
@@ -248,7 +257,7 @@ def _analysis(plan: _Plan, readings: Mapping[Passage, Reading], query: Query) ->
         tuple(sentences),
         tuple(topics),
         tuple(clauses),
-        plan.language,
+        plan.route.language,
         vectors=b"".join(vectors),
     )
 

@@ -9,12 +9,14 @@ from typing import Any
 from aspectra.errors import AspectraError
 from aspectra.runtime.protocol import TopicPhrases
 from aspectra.runtime.tokens import Span
+from aspectra.text.language_names import language_codes
 from aspectra.text.markup import Readable
 from aspectra.text.words import occurrences
 from aspectra.topics import TopicQuery, topic_queries
 
 Aspects = Iterable[str | Sequence[int]]
 Topics = Iterable[str | TopicQuery]
+Languages = str | Iterable[str]
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,10 @@ class Query:
     spans: tuple[Span, ...] = ()
     topics: tuple[str, ...] = ()
     phrases: TopicPhrases = ()
+    languages: tuple[str, ...] = ()  # with none, all that the model reads
 
     @classmethod
-    def of(cls, aspects: Aspects | None, topics: Topics | None) -> "Query":
+    def of(cls, aspects: Aspects | None, topics: Topics | None, languages: Languages | None = None) -> "Query":
         if isinstance(aspects, str) or not isinstance(aspects, Iterable | None):
             raise AspectraError(f"aspects must be a list: write aspects=[{aspects!r}].")
         given = [] if aspects is None else list(aspects)
@@ -40,6 +43,7 @@ class Query:
             tuple(_span(aspect) for aspect in given if not isinstance(aspect, str)),
             tuple(query.name for query in queries),
             tuple(tuple(Readable(phrase).text for phrase in query.phrases) for query in queries),
+            () if languages is None else language_codes(languages),
         )
 
     def check_spans(self, text: str) -> None:

@@ -18,7 +18,7 @@ from aspectra.files.reviews import Review
 from aspectra.pipeline.outputs import add_cache, check_result_output, is_line_kind, write_output
 from aspectra.pipeline.questions import Questions
 from aspectra.pipeline.recording import RecordMaker, recorded, with_hints
-from aspectra.query import Aspects, Query, Topics
+from aspectra.query import Aspects, Languages, Query, Topics
 from aspectra.results import Analysis, Stance
 from aspectra.runtime.folder import MANIFEST
 from aspectra.topics import topic_queries
@@ -51,6 +51,7 @@ def analyze(
     topics: Topics | None = None,
     question: "str | Column | None" = None,
     stance: str | Mapping[str, str] | None = None,
+    languages: Languages | None = None,
 ) -> "DataFrame":
     """`frame` with a column `output` that holds each text's `Analysis`. `model` is a folder on the driver.
 
@@ -67,7 +68,7 @@ def analyze(
         raise AspectraError(f"The DataFrame already has a column {output!r}: name another with output=.")
     analyzer = load(model)  # on the driver, so that a bad folder or option fails at once
     asked = () if topics is None else topic_queries(topics)
-    query, model_hash = analyzer.query(aspects, asked), analyzer.manifest.hash
+    query, model_hash = analyzer.query(aspects, asked, languages), analyzer.manifest.hash
     if isinstance(question, Stance):
         question, stance = None, question
     questions = Questions.of("question", stance)
@@ -163,7 +164,7 @@ def _send(context: Any, analyzer: Analyzer) -> str:
     if not archive.exists():
         with ZipFile(archive, "w", strict_timestamps=False) as packed:
             for name in (MANIFEST, *analyzer.manifest.files):
-                packed.write(analyzer.folder / name, name)
+                packed.write(analyzer.models.folders[0] / name, name)
     context.addArchive(str(archive))
     return archive.name
 

@@ -35,6 +35,7 @@ def analyze(
     append: Annotated[bool, typer.Option("--append", help="Add to -o's result file the rows that it lacks.")] = False,
     report: Annotated[list[Path] | None, typer.Option(metavar="FILE", help=f"Write {KINDS}")] = None,
     aspect: Annotated[list[str] | None, typer.Option(metavar="TERM", help="Judge only these terms.")] = None,
+    languages: options.Languages = None,
     model: options.Model = None,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
@@ -67,7 +68,7 @@ def analyze(
     analyzer = load(model, threads=threads)
     output = None if output == STDIN else output
     if text is not None and not (output or report or append):
-        query = analyzer.query(aspect or None, reporting.options.topics)
+        query = analyzer.query(aspect or None, reporting.options.topics, languages)
         _answer_one(analyzer, query, next(source.reviews(ignore)), questions)
         return
 
@@ -76,7 +77,7 @@ def analyze(
 
     terminal, reporting = Terminal(quiet), replace(reporting, reports=report or ())
     send = _send if output is None and not sys.stdout.isatty() else None
-    run = Run(analyzer, source, reporting, terminal, aspect or None, questions, output, append, send)
+    run = Run(analyzer, source, reporting, terminal, aspect or None, questions, output, append, send, languages)
     summary = run.go("needed" if report else "no" if quiet else "if possible")
     sys.stdout.flush()
     if summary:

@@ -13,7 +13,11 @@ def _reading(*names: str, **settings: Any) -> Any:
     return typer.Option(*names, rich_help_panel="Reading", show_default=False, **settings)
 
 
-Model = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder. Default: the shipped model.")]
+Model = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="A model folder, or reviews-en or reviews-multi alone. Default: both of those."),
+]
+Languages = Annotated[list[str] | None, typer.Option(metavar="en,de", help="Skip texts in any other language.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="Cores to use. Default: all.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="No progress or summary.")]
 Device = Annotated[str | None, typer.Option(help="cpu or cuda. Default: cuda if there is one.")]

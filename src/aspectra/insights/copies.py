@@ -3,8 +3,10 @@
 import numpy as np
 
 from aspectra.insights.tables import Array, Tables
+from aspectra.text.scripts import UNSPACED
 
 LONG_REVIEW = 12  # words; two people can write the same shorter text by chance
+LONG_UNSPACED = 30  # characters of Chinese or Japanese
 SHORTEST_BLOCK = 5  # different texts
 RARE = 5  # a block is recognised by a row that occurs at most this often
 ODDS = 1000  # against a file with no copies having a block by chance
@@ -22,7 +24,8 @@ def find_copies(tables: Tables) -> None:
             FROM (
                 SELECT text, status,
                     replace(replace(replace(lower(body), ' ', ''), chr(10), ''), chr(13), '') AS letters,
-                    regexp_matches(body, '^\s*(?:\S+\s+){{{LONG_REVIEW - 1}}}\S') AS long
+                    regexp_matches(body, '^\s*(?:\S+\s+){{{LONG_REVIEW - 1}}}\S')
+                        OR regexp_matches(body, '(?:[{UNSPACED}][^{UNSPACED}]*){{{LONG_UNSPACED}}}') AS long
                 FROM records
             ) JOIN entries USING (text) JOIN answers USING (text) GROUP BY entry
         ) JOIN (SELECT entry, identified, fingerprint FROM cells) USING (entry) JOIN facts USING (entry);

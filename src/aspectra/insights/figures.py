@@ -30,6 +30,7 @@ class Tally:
     analysed: int
     skipped: dict[str, int]  # for each of SKIP_REASONS
     skipped_languages: dict[str, int]  # by ISO 639-1 code, commonest first
+    languages: dict[str, int]  # the same, of those analysed
 
 
 @dataclass(frozen=True)

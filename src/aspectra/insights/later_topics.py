@@ -31,8 +31,7 @@ def _match(tables: Tables, results: Results, topics: list[TopicQuery], redefined
     query = results.analyzer.query(None, topics)
     tables.create("matches", "clause INT, topic INT, strength DOUBLE")
     for clauses, vectors in vector_blocks(results, tables.one("SELECT count(*) FROM clauses")[0]):
-        texts = _clause_texts(tables, clauses)
-        matches = results.analyzer.match_topics(query, texts, vectors)
+        matches = results.analyzer.meanings.matches(query.phrases, vectors, *_clause_texts(tables, clauses))
         tables.insert("matches", *zip(*((clauses.start + m.clause, m.topic, m.strength) for m in matches), strict=True))
     # Where a file was asked already, its own hits stand.
     tables.run(
@@ -52,11 +51,14 @@ def _match(tables: Tables, results: Results, topics: list[TopicQuery], redefined
     tables.drop("matches")
 
 
-def _clause_texts(tables: Tables, clauses: slice) -> list[str]:
-    """The words of a run of clauses, as the model read them."""
-    spans = tables.rows(
-        "SELECT text, start, stop FROM clauses WHERE clause >= $start AND clause < $stop ORDER BY clause",
+def _clause_texts(tables: Tables, clauses: slice) -> tuple[list[str], list[str | None]]:
+    """The words of a run of clauses, as the model read them, and their languages."""
+    found = tables.rows(
+        """
+        SELECT text, start, stop, language FROM clauses JOIN records USING (text)
+        WHERE clause >= $start AND clause < $stop ORDER BY clause
+        """,
         start=clauses.start,
         stop=clauses.stop,
     )
-    return [Readable(words).text for words in tables.excerpts(spans)]
+    return [Readable(words).text for words in tables.excerpts([row[:3] for row in found])], [row[3] for row in found]

@@ -87,6 +87,7 @@ _TABLES = f"""
 
     -- A good quote is neither a fragment nor a paragraph
     CREATE MACRO quotable(length) AS least(1, length / 45, 170 / greatest(length, 1));
+    CREATE MACRO density(code) AS if(code IN ('zh', 'ja', 'ko'), 2.5, 1);  -- what a character says, in Latin letters
 """
 
 _PARSE = f"""
@@ -114,20 +115,24 @@ _SPREAD = f"""
 
     -- A request is clearest where it is not simply a complaint
     INSERT INTO sentences
-    SELECT number, s.start, s."end", flags_of(s.sentiment, s.request) AS flags, quotable(s."end" - s.start)
+    SELECT number, s.start, s."end", flags_of(s.sentiment, s.request) AS flags,
+        quotable((s."end" - s.start) * density(language))
         * CASE WHEN NOT s.request THEN s.confidence WHEN flags & {COMPLAINT} THEN 0.7 ELSE 1 END
-    FROM (SELECT number, unnest(sentences) AS s FROM block);
+    FROM (SELECT number, language, unnest(sentences) AS s FROM block);
 
     -- A quote convinces most when the whole sentence feels as the mention does
     INSERT INTO mentions
     SELECT number, m.start, m."end", flags_of(m.sentiment, s.request),
-        m.confidence * quotable(s."end" - s.start) * (0.7 + if(s.sentiment = m.sentiment, 0.3 * s.confidence, 0)),
-        s.start, lower(m.term), m.overall, if(m.start > s.start, m.term[1] <> lower(m.term[1]), NULL),
+        m.confidence * quotable((s."end" - s.start) * density(language))
+            * (0.7 + if(s.sentiment = m.sentiment, 0.3 * s.confidence, 0)),
+        s.start, lower(m.term), m.overall,
+        -- In German every noun has a capital
+        if(m.start > s.start AND language IS DISTINCT FROM 'de', m.term[1] <> lower(m.term[1]), NULL),
         [(o.start, o."end", lower(o.text)) FOR o IN m.opinions]
     FROM (
-        SELECT number, m, sentences[place - nth] AS s
+        SELECT number, language, m, sentences[place - nth] AS s
         FROM (
-            SELECT number, sentences, unnest(aspects) AS m, generate_subscripts(aspects, 1) AS nth,
+            SELECT number, language, sentences, unnest(aspects) AS m, generate_subscripts(aspects, 1) AS nth,
                 unnest([place FOR start, place IN starts IF start % 2 = 1]) AS place
             FROM (
                 -- Sentences (even) and mentions (odd) in one order, which tells how many sentences each follows

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aspectra.insights.languages import main_language
 from aspectra.insights.loading import Results, vector_blocks
 from aspectra.insights.masking import masked
 from aspectra.insights.options import ReportOptions
@@ -72,16 +73,20 @@ def _kinds_of_clauses(tables: Tables) -> np.ndarray:
 
 
 def _samples(tables: Tables, results: Results, clauses: int) -> dict[Kind, ClauseSample]:
+    main = main_language(tables)
     drawn = tables.rows(f"""
-        SELECT clause, kind, respondent, text, greatest(start, lead), stop
+        SELECT clause, kind, respondent, language, text, greatest(start, lead), stop
         FROM (SELECT kind, unnest(min_by(clause, luck, {SAMPLE_SIZE})) AS clause FROM candidates GROUP BY kind)
-        JOIN clauses USING (clause) JOIN counted USING (text) ORDER BY clause
+        JOIN clauses USING (clause) JOIN counted USING (text) JOIN records USING (text) ORDER BY clause
     """)
     numbers, kinds, respondents = (np.array([row[column] for row in drawn], np.int64) for column in range(3))
-    texts = [Readable(masked(words)).text for words in tables.excerpts([row[3:] for row in drawn])]
+    texts = [Readable(masked(words)).text for words in tables.excerpts([row[4:] for row in drawn])]
     vectors = np.empty((len(drawn), VECTOR_SIZE), np.int8)
     for block, block_vectors in vector_blocks(results, clauses):
         inside = slice(*np.searchsorted(numbers, [block.start, block.stop]))
         vectors[inside] = block_vectors[numbers[inside] - block.start]
     chosen = {kind: np.flatnonzero(kinds == index) for index, kind in enumerate(KINDS)}
-    return {kind: ClauseSample(respondents[c], [texts[i] for i in c], vectors[c]) for kind, c in chosen.items()}
+    return {
+        kind: ClauseSample(respondents[c], [texts[i] for i in c], vectors[c], [drawn[i][3] or main for i in c], main)
+        for kind, c in chosen.items()
+    }

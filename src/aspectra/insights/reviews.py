@@ -29,10 +29,12 @@ def choose_reviews(tables: Tables, sources: Sequence[Source], options: ReportOpt
         CREATE MACRO people(respondent) AS {"count(DISTINCT respondent)" if identified else "count(respondent)"};
 
         CREATE TABLE statuses AS
-        SELECT text, entry, file, review, respondent, section, language,
-            if(status = 'ok' AND entry IN (FROM copies), 'duplicate', status)::outcome AS status
+        SELECT text, entry, file, review, respondent, section,
+            if(records.status = 'ok', spoken.language, records.language) AS language,
+            if(records.status = 'ok' AND entry IN (FROM copies), 'duplicate', status)::outcome AS status
         FROM records JOIN entries USING (text) JOIN answers USING (text)
-        JOIN (SELECT entry, respondent, {occasion} AS review FROM facts) USING (entry);
+        JOIN (SELECT entry, respondent, {occasion} AS review FROM facts) USING (entry)
+        LEFT JOIN spoken USING (entry);
 
         -- `luck` settles ties and draws samples, in the same way for any order of the rows
         CREATE TABLE counted AS
@@ -56,7 +58,7 @@ def choose_reviews(tables: Tables, sources: Sequence[Source], options: ReportOpt
 
         ALTER TABLE records DROP COLUMN fields
     """)
-    tables.drop("entries", "answers", "cells", "facts", "copies", "leads")
+    tables.drop("entries", "answers", "cells", "facts", "copies", "leads", "spoken")
 
 
 def _mark_placeholders(tables: Tables) -> None:
@@ -81,9 +83,9 @@ def tally(tables: Tables, section: int) -> Tally:
     """A review counts under the most telling status of its texts: a blank title does not make it empty."""
     found = tables.rows(
         f"""
-        SELECT status, if(status = 'unsupported_language', language, NULL) AS code, count(*) AS reviews
+        SELECT best.status, best.language AS code, count(*) AS reviews
         FROM (
-            SELECT min(status) AS status, max(language) FILTER (status = 'unsupported_language') AS language
+            SELECT min({{'status': status, 'language': language}}) AS best
             FROM statuses WHERE $section IN (section, {ALL_TEXTS}) GROUP BY respondent
         )
         GROUP BY ALL ORDER BY reviews DESC, code
@@ -92,4 +94,5 @@ def tally(tables: Tables, section: int) -> Tally:
     )
     counts = {status: sum(n for other, _, n in found if other == status) for status in ("ok", *SKIP_REASONS)}
     total, analysed = sum(counts.values()), counts.pop("ok")
-    return Tally(total, analysed, counts, {language: count for _, language, count in found if language})
+    skipped, read = ({code: n for of, code, n in found if code and of == s} for s in ("unsupported_language", "ok"))
+    return Tally(total, analysed, counts, skipped, read)

@@ -9,6 +9,7 @@ from pathlib import PureWindowsPath
 from aspectra.files.columns import find_column, match_column
 from aspectra.files.records import Record
 from aspectra.files.roles import SAMPLE_RECORDS, Roles, cell, find_roles
+from aspectra.insights.languages import settle_languages
 from aspectra.insights.options import OWN_COLUMNS, ReportOptions
 from aspectra.insights.tables import Tables
 
@@ -56,6 +57,7 @@ def read_sources(tables: Tables, options: ReportOptions) -> list[Source]:
             identified BOOL, fingerprint UBIGINT
         )
     """)
+    settle_languages(tables)
     for source in sources:
         _add_cells(tables, source, options.named_columns)
     return sources
@@ -135,7 +137,7 @@ def _add_cells(tables: Tables, source: Source, named: dict[str, str]) -> None:
                 FOR value IN json_extract_string(json_merge_patch(fields, $counters), '$.*')
                 IF trim(value) <> ''
             ]))
-        FROM records JOIN entries USING (text) JOIN origins USING (origin)
+        FROM records JOIN entries USING (text) JOIN origins USING (origin) LEFT JOIN spoken USING (entry)
         WHERE file = $file AND text = entry
         """,
         file=source.number,
@@ -152,7 +154,7 @@ def _cell(source: Source, column: str | None) -> str:
         if name.casefold() == column.casefold():  # the records of a JSON file may differ in letter case
             pointer = "/" + name.replace("~", "~0").replace("/", "~1")
             values += [f"fields ->> {_literal(path)}" for path in dict.fromkeys([pointer, pointer.replace(".", "/")])]
-    own = {"source": _literal(source.name), "column": "heading", "language": "language"}
+    own = {"source": _literal(source.name), "column": "heading", "language": "spoken.language"}
     values += [own[column]] if column in own else []
     return f"nullif(trim(coalesce({', '.join(values)}), E' \\t\\r\\n\u00a0'), '')"
 

@@ -32,7 +32,8 @@ from aspectra.insights.terms import term_key
 from aspectra.insights.theme_rules import read_rules
 from aspectra.insights.themes import find_themes
 from aspectra.insights.written import STANCES, written_summary
-from aspectra.runtime.folder import SHIPPED, read_manifest
+from aspectra.runtime.folder import peek_manifest, shipped_folders
+from aspectra.runtime.models import as_one
 from aspectra.runtime.session import available_cores
 from aspectra.topics import TopicQuery
 
@@ -159,8 +160,8 @@ def _findings(tables: Tables, results: Results, options: ReportOptions, notes: l
 
 def _shipped_models() -> set[str]:
     """The models of one release are made to agree with each other."""
-    manifests = (read_manifest(path.parent) for path in SHIPPED.parent.glob("*/manifest.json"))
-    return {f"{manifest.name} {manifest.hash}" for manifest in manifests}
+    manifests = list(map(peek_manifest, shipped_folders()))
+    return {f"{manifest.name} {manifest.hash}" for manifest in (*manifests, as_one(manifests))}
 
 
 def _title(sources: Sequence[Source]) -> str:

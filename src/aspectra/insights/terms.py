@@ -4,15 +4,18 @@ import html
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import simplemma
 
 from aspectra.insights.tables import Array
 from aspectra.runtime.channels import unit
+from aspectra.text.lemmas import lemmas
 
 SAME = 0.85  # the cosine at which any two terms are one theme
 ALIKE = 0.7  # and two that start as one word: "charge" and "charging", "mic" and "microphone"
+TRANSLATED = 0.7  # and two in different languages
 PLURAL = 0.5  # and a word and its plural, which "glasses" need not be
 ADDS_LITTLE = 0.25  # how much nearer "battery life" must be to "battery" than to "life", to be about the battery
 
@@ -47,16 +50,32 @@ def _singular(word: str) -> str:
     return simplemma.lemmatize(word, lang="en", low_memory=True).casefold() if word.endswith("s") else word
 
 
-def leaders(terms: Sequence[str], embed: Callable[[Sequence[str]], Array]) -> list[int]:
+class _Term(NamedTuple):
+    words: tuple[str, ...]
+    language: str
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+    def parts(self) -> tuple["_Term", "_Term"]:
+        """All but the last word, and that word."""
+        return _Term(self.words[:-1], self.language), _Term(self.words[-1:], self.language)
+
+
+def leaders(
+    terms: Sequence[str], languages: Sequence[str], embed: Callable[[Sequence[str], Sequence[str]], Array]
+) -> list[int]:
     """For terms from the commonest down, the index of the one that each joins, which may be its own."""
     if len(terms) < 2:
         return list(range(len(terms)))
-    words = [term_words(term) for term in terms]
-    phrases = sorted({" ".join(part) for term in words for part in (term, term[:-1], term[-1:]) if part})
-    vectors = embed([*phrases, *_ANY_NOUNS.split()])
-    vector = dict(zip(phrases, unit(vectors[: len(phrases)] - vectors[len(phrases) :].mean(0)), strict=True))
-    cores = [_core(term, vector) for term in words]
-    matrix = np.array([vector[" ".join(core)] for core in cores])
+    whole = [_Term(tuple(term_words(term)), language) for term, language in zip(terms, languages, strict=True)]
+    parts = sorted({part for term in whole for part in (term, *term.parts()) if part.words})
+    vectors = embed([part.text for part in parts], [part.language for part in parts])
+    nouns = _ANY_NOUNS.split()
+    vector = dict(zip(parts, unit(vectors - embed(nouns, ["en"] * len(nouns)).mean(0)), strict=True))
+    cores = [_core(term, vector) for term in whole]
+    matrix = np.array([vector[core] for core in cores])
     cosines = matrix @ matrix.T
     joined = list(range(len(terms)))
     for index in range(1, len(terms)):
@@ -68,19 +87,22 @@ def leaders(terms: Sequence[str], embed: Callable[[Sequence[str]], Array]) -> li
     return joined
 
 
-def _core(words: list[str], vector: dict[str, Array]) -> list[str]:
+def _core(term: _Term, vector: dict[_Term, Array]) -> _Term:
     """A term without its last word, if that only names a measure of the rest."""
-    if len(words) < 2 or words[-1].isdigit():
-        return words
-    whole = vector[" ".join(words)]
-    rest, last = whole @ vector[" ".join(words[:-1])], whole @ vector[words[-1]]
-    return words[:-1] if rest >= ALIKE and rest - last >= ADDS_LITTLE else words
+    if len(term.words) < 2 or term.words[-1].isdigit():
+        return term
+    rest, last = (vector[term] @ vector[part] for part in term.parts())
+    return term.parts()[0] if rest >= ALIKE and rest - last >= ADDS_LITTLE else term
 
 
-def _one_theme(first: list[str], second: list[str], cosine: float) -> bool:
-    keys = sorted((term_key(" ".join(words)) for words in (first, second)), key=len)
+def _one_theme(first: _Term, second: _Term, cosine: float) -> bool:
+    keys = sorted((term_key(first.text), term_key(second.text)), key=len)
     if re.sub(r"\D", "", keys[0]) != re.sub(r"\D", "", keys[1]):  # "gate 4" is never "gate 5"
         return False
+    language = first.language
+    if language != second.language:
+        return bool(cosine >= TRANSLATED)
+    inflected = language != "en" and lemmas(first.text, language) == lemmas(second.text, language)
     stem = keys[0] if len(keys[0]) < 5 else keys[0].removesuffix("e")
-    one_word = len(first) == len(second) == 1 and keys[1].startswith(stem)
-    return bool(cosine >= (PLURAL if keys[0] == keys[1] else ALIKE if one_word else SAME))
+    one_word = len(first.words) == len(second.words) == 1 and keys[1].startswith(stem)
+    return bool(cosine >= (PLURAL if keys[0] == keys[1] or inflected else ALIKE if one_word else SAME))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from aspectra.insights.languages import main_language
 from aspectra.insights.masking import masked
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.product_names import Usage, product_names
@@ -52,12 +53,15 @@ def find_themes(
     tables.run(
         f"""
         CREATE TABLE themes AS
-        SELECT theme, first(kind) AS kind, coalesce(first(given), first(shown ORDER BY mentions DESC, shown)) AS name,
-            first(given) NOTNULL OR first(writers ORDER BY mentions DESC, shown) >= $fewest AS showable,
+        SELECT theme, first(kind) AS kind, coalesce(first(given), arg_min(shown, place)) AS name,
+            first(given) NOTNULL OR arg_min(writers, place) >= $fewest AS showable,
             ($first + row_number() OVER (ORDER BY sum(mentions) DESC, theme) - 1)::INT AS subject
-        FROM grouped WHERE kind <> '{HIDE}' GROUP BY theme
+        -- A theme is named in the main language if anybody names it so
+        FROM (SELECT *, (language <> $main OR writers < $fewest, -mentions, shown) AS place FROM grouped)
+        WHERE kind <> '{HIDE}' GROUP BY theme
         """,
         first=len(ids),
+        main=main_language(tables),
         fewest=options.fewest_writers,
     )
     tables.run("""
@@ -92,26 +96,38 @@ def find_themes(
 
 def _key_terms(tables: Tables) -> None:
     counts = "mentions INT, overall INT, inside INT, capitalised INT, writers INT"
-    tables.create("spellings", f"spelling TEXT, {counts}, shown TEXT, form TEXT, key TEXT")
-    for block in tables.blocks("""
-        SELECT spelling, count(*), count_if(overall), count(capitalised), count_if(capitalised),
-            count(DISTINCT respondent)
-        FROM mentions JOIN counted USING (text) WHERE start >= lead GROUP BY spelling
-    """):
+    tables.create("spellings", f"spelling TEXT, language TEXT, {counts}, shown TEXT, form TEXT, key TEXT")
+    for block in tables.blocks(
+        """
+        SELECT spelling, if(2 * count_if(code = $main) >= count(*), $main, min(code) FILTER (code <> $main)),
+            count(*), count_if(overall), count(capitalised), count_if(capitalised), count(DISTINCT respondent)
+        FROM mentions JOIN counted USING (text)
+        JOIN (SELECT text, coalesce(language, $main) AS code FROM records) USING (text)
+        WHERE start >= lead GROUP BY spelling
+        """,
+        main=main_language(tables),
+    ):
         columns = list(zip(*block, strict=True))
-        shown = [" ".join(html.unescape(spelling).lower().split()) for spelling in columns[0]]
+        shown = list(map(_shown, *columns[:2]))
         tables.insert("spellings", *columns, shown, list(map(term_form, shown)), list(map(term_key, shown)))
+
+
+def _shown(spelling: str, language: str) -> str:
+    *words, last = html.unescape(spelling).lower().split() or [""]
+    return " ".join([*words, last.capitalize() if language == "de" else last])
 
 
 def _group_terms(tables: Tables, analyzer: "Analyzer", rules: ThemeRules) -> None:
     """Makes `grouped`. What a themes file says of a term goes for those that mean the same, unless it names them."""
     commonest = tables.rows(f"""
-        SELECT form, min(key), first(shown ORDER BY mentions DESC, shown), sum(mentions),
+        SELECT form, min(key), first(language ORDER BY mentions DESC, shown),
+            first(shown ORDER BY mentions DESC, shown), sum(mentions),
             sum(overall) / sum(mentions), coalesce(sum(capitalised) / nullif(sum(inside), 0), 0)
         FROM spellings GROUP BY form ORDER BY sum(mentions) DESC, form LIMIT {MOST_COMPARED}
     """)
-    usages = [Usage(*row[2:]) for row in commonest]
-    joins, names = leaders([usage.term for usage in usages], analyzer.embed), product_names(usages)
+    usages = [Usage(*row[3:]) for row in commonest]
+    joins = leaders([usage.term for usage in usages], [row[2] for row in commonest], analyzer.meanings.vectors)
+    names = product_names(usages)
     meanings = [
         (rank, *commonest[rank][:2], *commonest[leader][:2], usages[leader].term in names)
         for rank, leader in enumerate(joins)
@@ -122,7 +138,7 @@ def _group_terms(tables: Tables, analyzer: "Analyzer", rules: ThemeRules) -> Non
     # A word is the product itself or a feature by majority, so that one theme never appears on both sides.
     tables.run(f"""
         CREATE TABLE grouped AS
-        SELECT spelling, shown, mentions, writers,
+        SELECT spelling, shown, language, mentions, writers,
             CASE WHEN rule IN ('{HIDE}', '{OVERALL}') THEN rule WHEN rule ISNULL AND product THEN '{OVERALL}'
                 ELSE 'aspect' END AS kind,
             if(kind = '{OVERALL}', '{PRODUCT}', rule) AS given,

@@ -1,7 +1,7 @@
 """The written summary: a few sentences made from the figures alone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from aspectra.insights.figures import SKIP_REASONS, Change, Figures, Group, GroupRate, Point, Ratings, Section, Series
 from aspectra.results import KINDS, Kind
@@ -33,12 +33,17 @@ def counted(figures: Figures) -> str:
     """What was analysed, and what was left out."""
     tally = figures.reviews
     reasons = {reason: f"{count:,} {SKIP_REASONS[reason]}" for reason, count in tally.skipped.items() if count}
-    if languages := [f"{count:,} {language_name(code)}" for code, count in tally.skipped_languages.items()]:
-        reasons["unsupported_language"] += f" ({', '.join(languages)})"
+    if tally.skipped_languages:
+        reasons["unsupported_language"] += f" ({_by_language(tally.skipped_languages)})"
+    read = f" ({_by_language(tally.languages)})" if len(tally.languages) > 1 else ""
     if not reasons:
-        return f"{plural(tally.total, figures.unit)} {'was' if tally.total == 1 else 'were'} analysed."
+        return f"{plural(tally.total, figures.unit)} {'was' if tally.total == 1 else 'were'} analysed{read}."
     analysed = f"{tally.analysed:,} of {plural(tally.total, figures.unit)} {'was' if tally.analysed == 1 else 'were'}"
-    return f"{analysed} analysed. Left out: {_joined(list(reasons.values()))}."
+    return f"{analysed} analysed{read}. Left out: {_joined(list(reasons.values()))}."
+
+
+def _by_language(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {language_name(code)}" for code, count in counts.items())
 
 
 def change_words(change: Change, kind: Kind = "problem") -> str:

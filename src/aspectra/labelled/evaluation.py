@@ -95,9 +95,8 @@ def _marks(text: str) -> list[int]:
 
 
 def _seen(analyzer: Analyzer, examples: Sequence[Example]) -> int:
-    if SEEN not in analyzer.manifest.files:
-        return 0
-    seen = set(np.fromfile(analyzer.folder / SEEN, "<u4").tolist())
+    files = [folder / SEEN for folder in analyzer.models.folders if (folder / SEEN).exists()]
+    seen = {mark for file in files for mark in np.fromfile(file, "<u4").tolist()}
     return sum(bool(marks) and seen.issuperset(marks) for marks in (_marks(example.text) for example in examples))
 
 

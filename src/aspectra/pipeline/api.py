@@ -21,7 +21,7 @@ from aspectra.pipeline.run import Run
 from aspectra.pipeline.sources import Files, Source, Texts
 from aspectra.pipeline.summarising import summarise_saved
 from aspectra.pipeline.watcher import Watcher
-from aspectra.query import Aspects, Topics
+from aspectra.query import Aspects, Languages, Topics
 from aspectra.topics import topic_queries
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ def summarize(
     analyzer: Analyzer | None = None,
     aspects: Aspects | None = None,
     topics: Topics = (),
+    languages: Languages | None = None,
     stance: str | Mapping[str, str] | None = None,
     text_columns: Sequence[str] = (),
     sheet: str | None = None,
@@ -85,12 +86,14 @@ def summarize(
     )
     reporting, watcher = Reporting(asking(options, topic_queries(topics), ())), Watcher(quiet)
     if isinstance(source, Files) and _are_results(source.paths):
-        if output or append or aspects is not None or stance or reading != ReadOptions():
+        if output or append or aspects is not None or stance or languages or reading != ReadOptions():
             raise AspectraError("Result files are not analysed again, so they take only a report's options.")
         return summarise_saved(source.paths, reporting, analyzer, watcher)
     questions = Questions.of(options.question, stance)
     saved = None if output is None else _path(output)
-    summary = Run(analyzer, source, reporting, watcher, aspects, questions, saved, append).go("needed")
+    summary = Run(analyzer, source, reporting, watcher, aspects, questions, saved, append, languages=languages).go(
+        "needed"
+    )
     assert summary
     return summary
 

@@ -26,6 +26,7 @@ from aspectra.files.records import Record, read_records
 from aspectra.files.reviews import Review
 from aspectra.files.roles import SAMPLE_RECORDS, Roles, cell, find_roles
 from aspectra.results import Stance
+from aspectra.text.words import word_count
 from aspectra.topics import TopicQuery
 
 BEYOND_CHANCE = 12  # words; a user, an id or a time of day counts for as many
@@ -72,7 +73,7 @@ class Rows:
         owners = {column: value for column in roles.identifying if (value := cell(first, column)) not in numbers}
         writer = sorted(value for column, value in owners.items() if column != roles.date)
         rating = cell(first, roles.rating).removesuffix(".0") if roles.rating else ""
-        words = min(max(1, sum(len(text.split()) for text in texts)), BEYOND_CHANCE)
+        words = min(max(1, sum(map(word_count, texts))), BEYOND_CHANCE)
         self.whole.append(hash((texts, *cells)))
         self.lasting.append(hash((texts, rating, *writer)) if writer or is_dated else self.whole[-1])
         self.words.append(words)
@@ -96,6 +97,7 @@ class Earlier:
 
     def __init__(self, path: Path) -> None:
         self.aspects: list[Any] | None = None
+        self.languages: list[str] = []
         self.topics: dict[str, TopicQuery] = {}
         self.stances: dict[str, Stance] = {}
         self.is_empty = True
@@ -107,6 +109,7 @@ class Earlier:
     def _noted(self, record: Record) -> Record:
         asked = record["asked"]
         self.aspects = asked["aspects"]
+        self.languages = asked.get("languages", [])
         self.is_empty = False
         if record.get("question") and "stance" in record:
             self.stances[spelling_key(record["question"])] = Stance(record["stance"])

@@ -21,6 +21,8 @@ class RecordMaker:
         self._knows_clauses = "clauses" in manifest.outputs
         aspects = None if query.finds_terms else [*query.terms, *map(list, query.spans)]
         self._asked = {"aspects": aspects, "topics": list(query.topics)}
+        if query.languages:
+            self._asked["languages"] = list(query.languages)
 
     def __call__(
         self, review: Review, analysis: Analysis, question: str | None = None, stance: Stance = Stance.NONE

@@ -27,7 +27,7 @@ from aspectra.pipeline.saved import clause_reader
 from aspectra.pipeline.sources import Files, Source
 from aspectra.pipeline.summarising import explained, summary_of
 from aspectra.pipeline.watcher import Watcher
-from aspectra.query import Aspects
+from aspectra.query import Aspects, Languages
 
 if TYPE_CHECKING:
     from aspectra.insights.summary import Summary
@@ -44,9 +44,10 @@ class Run:
     output: Path | None = None
     append: bool = False
     send: Callable[[bytes], object] | None = None  # gets each result's line as soon as it is there
+    languages: Languages | None = None
 
     def go(self, summary: Literal["needed", "if possible", "no"]) -> "Summary | None":
-        self._query = self.analyzer.query(self.aspects, self.reporting.topics)
+        self._query = self.analyzer.query(self.aspects, self.reporting.topics, self.languages)
         self._check_outputs()
         self._earlier = self.output if self.append and self.output and self.output.exists() else None
         # A pipe can be read only once, and these have to look ahead.
@@ -101,19 +102,21 @@ class Run:
         return compress(self._reviews(), new), total
 
     def _ask_as(self, earlier: Earlier, path: Path) -> None:
-        """A topic, term or stance that held for only some months would look like a trend."""
+        """A topic, term, stance or language that held for only some months would look like a trend."""
         self.questions = replace(self.questions, earlier=earlier.stances)
         if not earlier.is_empty:
             asked = self.analyzer.query(earlier.aspects, None)
             if self.aspects is not None and set(asked.terms) != set(self._query.terms):
                 raise AspectraError(f"{path} was made with other aspects: leave out --aspect, or write a new file.")
-            self.aspects = earlier.aspects
+            if self._query.languages not in ((), tuple(earlier.languages)):
+                raise AspectraError(f"{path} was made for other languages: leave out --languages, or write a new file.")
+            self.aspects, self.languages = earlier.aspects, earlier.languages
         options = self.reporting.options
         given = {topic.name.casefold() for topic in options.topics}
         if inherited := [topic for name, topic in earlier.topics.items() if name.casefold() not in given]:
             self.watcher.notice(f"Also looking for the topics of {path}: {listed([t.name for t in inherited])}.")
             self.reporting = replace(self.reporting, options=replace(options, topics=(*inherited, *options.topics)))
-        self._query = self.analyzer.query(self.aspects, self.reporting.topics)
+        self._query = self.analyzer.query(self.aspects, self.reporting.topics, self.languages)
 
     def _identity(self) -> str | None:
         """Differs for any two runs that could give different results; None if the input cannot be compared."""

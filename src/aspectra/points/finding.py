@@ -9,7 +9,7 @@ import numpy as np
 
 from aspectra.analyzer import Analyzer
 from aspectra.points import grouping
-from aspectra.points.naming import Namer
+from aspectra.points.naming import Clauses, Namer
 from aspectra.results import VECTOR_SIZE, Kind
 from aspectra.runtime.clauses import stored
 from aspectra.runtime.decoder import Array
@@ -28,6 +28,8 @@ class ClauseSample(NamedTuple):
     reviews: Array  # [clauses], a number for each clause's review
     texts: Sequence[str]
     vectors: Array  # [clauses, VECTOR_SIZE], int8
+    languages: Sequence[str] = ()  # of each clause; by default `language`
+    language: str = "en"  # the file's main one, in which points are named
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,8 @@ def find_points(
     for owner, members in zip(_centres_of(drafts)[1], crowds, strict=False):
         drafts[owner].members += members
 
-    namer = Namer(kind, texts, reviews, meanings, common, private)
+    languages = [sample.languages[index] if sample.languages else sample.language for index in order]
+    namer = Namer(kind, Clauses(texts, reviews.tolist(), languages), sample.language, meanings, common, private)
     for index in sorted(range(len(given), len(centres)), key=lambda index: -len(crowds[index])):
         if name := namer.name(crowds[index], centres[index]):
             short = [] if private else [texts[i] for i in crowds[index] if len(texts[i]) <= LONGEST_EXAMPLE]
@@ -99,7 +102,7 @@ def find_points(
 
     middles = np.array([stored(raw[draft.members].sum(0, np.float32)) for draft in drafts]).reshape(-1, VECTOR_SIZE)
     subjects = [namer.subjects(draft.members) | {draft.subject} - {""} for draft in drafts]
-    themes = _themes(subjects, [len(draft.members) for draft in drafts], middles, meanings)
+    themes = _themes(subjects, [len(draft.members) for draft in drafts], middles, meanings, sample.language)
     middles = grouping.centred(middles, common)
     points = (
         replace(draft.point, theme=theme or draft.subject or draft.point.theme, related=_related(index, alike))
@@ -133,10 +136,14 @@ def _centres_of(drafts: Sequence[_Draft]) -> tuple[Array, Array]:
     return centres, np.array([index for index, draft in enumerate(drafts) for _ in draft.centres], int)
 
 
-def _themes(subjects: Sequence[set[str]], sizes: Sequence[int], centres: Array, meanings: Meanings) -> list[str | None]:
+def _themes(
+    subjects: Sequence[set[str]], sizes: Sequence[int], centres: Array, meanings: Meanings, language: str
+) -> list[str | None]:
     """Of the subjects that a point is about, the one that gathers most clauses over all points."""
     names = sorted(set().union(*subjects))
-    matches = meanings.matches(tuple((name,) for name in names), [""] * len(centres), centres)
+    matches = meanings.matches(
+        tuple((name,) for name in names), centres, [""] * len(centres), [language] * len(centres)
+    )
     matches = [match for match in matches if names[match.topic] in subjects[match.clause]]
     gathered: Counter[int] = Counter()
     for match in matches:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,6 +19,7 @@ TOKENIZER = "tokenizer.json"
 CARD = "README.md"
 SEEN = "seen.bin"
 SHIPPED = Path(__file__).parent.parent / "models" / "reviews-en"
+MULTILINGUAL = SHIPPED.with_name("reviews-multi")
 
 OUTPUTS = ("terms", "polarity", "overall", "opinions", "sentences", "requests", "topics", "clauses")
 
@@ -57,24 +59,43 @@ class Manifest:
         return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def shipped_folders() -> list[Path]:
+    """The English model comes first."""
+    return sorted(manifest.parent for manifest in SHIPPED.parent.glob(f"*/{MANIFEST}"))
+
+
+def model_folder(model: str | PathLike[str]) -> Path:
+    """A folder of the user's, or else the shipped model of that name."""
+    folder = Path(model).expanduser()
+    return folder if folder.exists() else {Path(path.name): path for path in shipped_folders()}.get(folder, folder)
+
+
 def read_manifest(folder: Path) -> Manifest:
     """The manifest of a folder whose files are all present and intact."""
+    manifest = peek_manifest(folder)
+    check_files(folder, manifest)
+    return manifest
+
+
+def peek_manifest(folder: Path) -> Manifest:
+    """Without reading the files that it lists."""
     if not (folder / MANIFEST).is_file():
         raise AspectraError(f"{folder} is not a model folder: give the folder that holds {MANIFEST}.")
     try:
         fields = json.loads((folder / MANIFEST).read_bytes())
         if fields["format"] > FORMAT:
             raise AspectraError(f"The model in {folder} needs a newer aspectra: upgrade the package.")
-        manifest = Manifest(**fields | {"thresholds": Thresholds(**fields["thresholds"])})
-        names = {GRAPH, *manifest.files.keys()}
+        return Manifest(**fields | {"thresholds": Thresholds(**fields["thresholds"]), "files": {**fields["files"]}})
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise damaged(folder, f"{MANIFEST} cannot be read") from error
-    for name in sorted(names):
+
+
+def check_files(folder: Path, manifest: Manifest) -> None:
+    for name in sorted({GRAPH, *manifest.files}):
         if Path(name).name != name or not (folder / name).is_file():
             raise damaged(folder, f"{name} is missing")
         if file_checksum(folder / name) != manifest.files.get(name):
             raise damaged(folder, f"{name} has changed")
-    return manifest
 
 
 def file_checksum(path: Path) -> str:

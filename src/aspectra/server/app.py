@@ -108,7 +108,7 @@ def create_app(analyzer: Analyzer, limits: Limits | None = None, api_key: str | 
         if len(texts) > limits.texts:
             raise limits.too_many_texts()
         topics = [TopicQuery(t.name, tuple(t.hints)) if isinstance(t, HintedTopic) else t for t in body.topics or ()]
-        query = analyzer.query(body.aspects, topics)
+        query = analyzer.query(body.aspects, topics, body.languages)
         for text in texts if query.spans else ():  # now, or the fault would fail a batch shared with others
             query.check_spans(text)
         question = body.stance or body.question

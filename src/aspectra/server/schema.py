@@ -33,6 +33,9 @@ class _Options(_Strict):
     )
     question: _Question | None = Field(None, description="What the writers were asked.")
     stance: Stance | None = Field(None, description="How to understand the question. By default the model judges.")
+    languages: Annotated[list[StrictStr], Field(max_length=MOST_OPTIONS)] | None = Field(
+        None, description="Skip texts in any other language.", examples=[["en", "de"]]
+    )
 
 
 class OneText(_Options):

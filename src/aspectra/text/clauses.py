@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from aspectra.text.scripts import ARABIC_MARKS, HAN, UNSPACED, UNSPACED_WORD
+from aspectra.text.scripts import ARABIC_MARKS, HAN, UNSPACED, UNSPACED_LANGUAGES, UNSPACED_WORD
 
 FEWEST_WORDS = 2
 FEWEST_AFTER_AND = 3  # "bed and breakfast" and "rude and very slow" are one thing
@@ -100,7 +100,7 @@ def clause_spans(sentence: str, language: str | None = "en") -> list[tuple[int, 
 @cache
 def _rules(language: str) -> _Rules:
     but, also, others, opening, gaps, bound = _JOINERS[language]
-    spaced = language not in ("zh", "ja")
+    spaced = language not in UNSPACED_LANGUAGES
     before, after, word_end = (r"\b", r"(?![\w/-])", r"\b") if spaced else ("", "", "")
     cuts = [
         bound and rf"(?P<bound>{bound}(?:{but}|、){after})",

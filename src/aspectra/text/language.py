@@ -20,8 +20,13 @@ SAMPLE = 400  # characters from each end of a text
 DOUBT, DOUBT_OF_ONE_WORD = 0.1, 0.02
 PLAIN_SHARE = 0.25  # a text is English if this share of its letters is in words that only English has
 SEVERAL = 3  # with this many such words, half that share will do
+# Where another model reads English too, the English one gets only what leaves no doubt.
+SURE_SHARE = 0.5  # of plain English, at which the classifier is not asked
+SURE, SURE_OF_ONE_WORD = 0.8, 0.3  # a lone word that could be English mostly means the same there: "terrible"
+MIXED = 0.25  # the share of a text's letters in doubtful sentences, from which on it is not just English
 
 _WORD = re.compile(r"[^\W\d_]{1,20}(?:'[^\W\d_]{1,20})?")
+_SENTENCE_END = re.compile(r"[.!?\n。！？؟|]+| / ")
 _FILLER = re.compile(r"([a-z])\1*")  # what people type to get past a required field
 
 
@@ -41,10 +46,20 @@ def language_of(text: str, expected: Collection[str] = ("en",)) -> str | None:
         return None
     if ("en" in expected or ANY_LANGUAGE in expected) and _is_plainly_english(words):
         return "en"
-    chances = _chances(words)
-    wanted = [code for code in expected if code in chances]
-    likely_enough = sum(chances[code] for code in wanted) >= (DOUBT if len(words) > 1 else DOUBT_OF_ONE_WORD)
-    return max(wanted if likely_enough else chances, key=chances.__getitem__)
+    return _likeliest(words, expected)
+
+
+def language_among(text: str, expected: Collection[str]) -> tuple[str | None, bool]:
+    """The language, where English is one of several expected, and whether the text can be left to an English model."""
+    words = words_of(text)
+    if all(map(_FILLER.fullmatch, words)):
+        return None, True
+    if _plain_share(words) >= SURE_SHARE or not _is_doubtful(text):
+        return "en", True
+    language = _likeliest(words, expected)
+    if language not in expected and _is_plainly_english(words):  # no model reads the rest
+        return "en", True
+    return language, False
 
 
 def is_foreign(language: str | None, readable: Collection[str]) -> bool:
@@ -62,7 +77,7 @@ def main_languages(texts: Iterable[str]) -> list[str]:
 
 
 def words_of(text: str) -> list[str]:
-    sample = text if len(text) <= 2 * SAMPLE else f"{text[:SAMPLE]} {text[-SAMPLE:]}"
+    sample = _sample(text)
     if sample.isascii():
         return _WORD.findall(sample.lower())
     words = _WORD.findall(unicodedata.normalize("NFKC", sample).replace("İ", "i").replace("’", "'").casefold())
@@ -76,6 +91,40 @@ def buckets_of(word: str) -> list[int]:
     return [zlib.crc32(run.encode()) % BUCKETS for run in (*word, *runs, f"<{word}>")]
 
 
+def _sample(text: str) -> str:
+    return text if len(text) <= 2 * SAMPLE else f"{text[:SAMPLE]} {text[-SAMPLE:]}"
+
+
+def _likeliest(words: Sequence[str], expected: Collection[str]) -> str:
+    chances = _chances(words)
+    wanted = [code for code in expected if code in chances]
+    likely_enough = sum(chances[code] for code in wanted) >= (DOUBT if len(words) > 1 else DOUBT_OF_ONE_WORD)
+    return max(wanted if likely_enough else chances, key=chances.__getitem__)
+
+
+def _is_doubtful(text: str) -> bool:
+    """Whether a text may be in another language than English, wholly or in part."""
+    sentences = list(filter(None, map(words_of, _SENTENCE_END.split(_sample(text)))))
+    longer = [words for words in sentences if len(words) > 1]
+    doubtful = [words for words in longer or sentences if not _is_surely_english(words, alone=len(longer) < 2)]
+    return sum(map(_letters, doubtful)) >= MIXED * sum(map(_letters, sentences))
+
+
+def _is_surely_english(words: Sequence[str], alone: bool) -> bool:
+    """One of several sentences gets the benefit of the doubt, as the name of a dish does."""
+    if _plain_share(words) >= (SURE_SHARE if alone else PLAIN_SHARE):
+        return True
+    return _chances(words)["en"] >= (SURE_OF_ONE_WORD if len(words) == 1 else SURE if alone else DOUBT)
+
+
+def _letters(words: Iterable[str]) -> int:
+    return len("".join(words))
+
+
+def _plain_share(words: Sequence[str]) -> float:
+    return _letters(filter(_plain_english().__contains__, words)) / _letters(words)
+
+
 def _chances(words: Sequence[str]) -> dict[str, float]:
     table = _table()
     scores = np.sum(list(map(_vector, words)), axis=0) / len(words) ** 0.5 @ table.weights + table.bias
@@ -86,8 +135,7 @@ def _chances(words: Sequence[str]) -> dict[str, float]:
 def _is_plainly_english(words: Sequence[str]) -> bool:
     """Spares most English texts the classifier, and keeps one that is only partly English."""
     plain = list(filter(_plain_english().__contains__, words))
-    share = len("".join(plain)) / len("".join(words))
-    return share >= (PLAIN_SHARE if len(plain) < SEVERAL else PLAIN_SHARE / 2)
+    return _letters(plain) / _letters(words) >= (PLAIN_SHARE if len(plain) < SEVERAL else PLAIN_SHARE / 2)
 
 
 @lru_cache(maxsize=20_000)

@@ -45,6 +45,12 @@ def texts_with(texts: Sequence[str], wanted: Set[str], language: str | None = "e
     return having
 
 
+def is_english_vocabulary(text: str) -> bool:
+    import simplemma
+
+    return all(simplemma.is_known(word, "en", low_memory=True) for word in re.findall(r"[^\W\d_]+", text))
+
+
 @lru_cache(maxsize=50_000)
 def piece_lemmas(piece: str, language: str | None) -> frozenset[str]:
     """Of what stands between two spaces. In Chinese and Japanese, every two neighbouring characters make one."""

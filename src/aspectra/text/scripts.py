@@ -6,6 +6,7 @@ KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 HANGUL = "\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3"
 ARABIC_MARKS = "\u064b-\u065f\u0670"
 UNSPACED = HAN + HIRAGANA + KATAKANA  # Chinese and Japanese
+UNSPACED_LANGUAGES = ("zh", "ja")
 
 # For measuring a text: what says about as much there as a word of English does.
 UNSPACED_WORD = rf"(?:[{HAN}]{{1,2}}|[{KATAKANA}]+)[{HIRAGANA}]{{0,2}}|[{HIRAGANA}]{{1,4}}"

@@ -53,7 +53,7 @@ def _inside_word(text: str, cut: int) -> bool:
 def bare_term(text: str, start: int, end: int, language: str | None) -> tuple[int, int]:
     """A term's span without an article or particle that shares a token with it: "l'hôtel", "가격이", "的服务"."""
     if language == "ko" and end - start > 1 and not text[end : end + 1].isalpha():
-        last, particle = text[end - 2 : end]
+        last, particle = text[end - 2], text[end - 1]
         closed = (ord(last) - ord("가")) % 28 > 0  # a particle's form depends on whether a consonant comes before it
         if "가" <= last <= "힣" and particle in ("이은을" if closed else "가는를"):
             return start, end - 1
