@@ -1,4 +1,4 @@
-"""How often the language check skips English, or lets another language through as English, and what it costs.
+"""Which model the language check sends texts to, how often it names their language rightly, and what it costs.
 
 It also needs `pip install django`, for text in the languages that have no reviews.
 """
@@ -13,11 +13,12 @@ from typing import Annotated
 import typer
 
 import aspectra
-from aspectra.text.language import language_of
+from aspectra.text.language import language_among
 from benchmarks.inputs import texts
-from recipes.languages import LISTED, reviews, translations
+from recipes.languages import LISTED, REVIEWED, reviews, translations
 
 FROM_A_FILE = 500
+READ = ["en", *REVIEWED.split()]
 
 
 def is_short(text: str) -> bool:
@@ -47,7 +48,7 @@ def scored_sets(data: Path, part: str) -> dict[str, list[tuple[str, str]]]:
 def cost(sentences: list[str]) -> None:
     started = time.process_time()
     for text in sentences:
-        language_of(text)
+        language_among(text, READ)
     checking = time.process_time() - started
     list(aspectra.load(threads=1).analyze_many(sentences))
     print(f"{checking / (time.process_time() - started - checking):.1%} of the time on single English sentences")
@@ -56,10 +57,14 @@ def cost(sentences: list[str]) -> None:
 def main(data: Annotated[Path, typer.Option()], part: str = "test") -> None:
     cost(texts(data, "short", 3000))
     for name, cases in scored_sets(data, part).items():
-        found = Counter((code, language_of(text)) for code, text in cases)
-        right = sum(count for (code, named), count in found.items() if named == code)
-        english = sum(count for (_, named), count in found.items() if named in ("en", None))
-        print(f"{name}: {len(cases):,}, {right / len(cases):.2%} named rightly, {english / len(cases):.2%} analysed")
+        found: Counter[str] = Counter()
+        for code, text in cases:
+            language, only_english = language_among(text, READ)
+            found["named rightly"] += language == code
+            found["English model" if only_english else "multilingual model" if language in READ else "skipped"] += 1
+        print(
+            f"{name}: {len(cases):,}", *(f"{what} {count / len(cases):.2%}" for what, count in found.items()), sep=", "
+        )
 
 
 if __name__ == "__main__":

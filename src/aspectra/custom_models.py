@@ -9,6 +9,7 @@ from aspectra.analyzer import load
 from aspectra.errors import AspectraError
 from aspectra.labelled.evaluation import Convention, evaluate_examples
 from aspectra.labelled.formats import read_labelled
+from aspectra.runtime.folder import model_folder
 
 if TYPE_CHECKING:
     from aspectra.training.job import Outcome
@@ -47,7 +48,7 @@ def train(
         _paths(labelled),
         Path(output),
         arch,
-        _path(base),
+        None if base is None else model_folder(base),
         None if encoder is None else str(encoder),
         _path(vectors),
         _path(domain_vectors),

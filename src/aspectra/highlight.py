@@ -11,6 +11,12 @@ SIGNS = {"negative": "-", "neutral": "=", "positive": "+"}  # ASCII, since Windo
 _BACKGROUNDS = {"negative": "#fde3d0", "neutral": "#e6e8eb", "positive": "#d7e7fb"}
 _TERMINAL = {"negative": "bold dark_orange", "neutral": "bold", "positive": "bold dodger_blue1", "opinion": "underline"}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_RIGHT_TO_LEFT_END = re.compile("(?<=[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc])(?=[”:,]|$)")
+
+
+def left_to_right(line: str) -> str:
+    """For an English line that names something in Arabic, which would otherwise take the figures after it along."""
+    return _RIGHT_TO_LEFT_END.sub("\u200e", line)
 
 
 def printable(text: str) -> str:
@@ -57,7 +63,8 @@ def as_html(analysis: Mapping[str, Any]) -> str:
             safe = f'<mark style="{style}" title="{role[0]}">{safe} <b>{SIGNS[role[0]]}</b></mark>'
         parts.append(safe)
     parts += [f" <small>({html.escape(printable(remark))})</small>" for remark in _remarks(analysis)]
-    return f'<p class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap;line-height:1.7">{"".join(parts)}</p>'
+    style = "white-space:pre-wrap;line-height:1.7"
+    return f'<p dir="auto" class="tex2jax_ignore mathjax_ignore" style="{style}">{"".join(parts)}</p>'
 
 
 def as_rich(analysis: Mapping[str, Any]) -> Any:

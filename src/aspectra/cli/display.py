@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Table
 
-from aspectra.highlight import printable
+from aspectra.highlight import left_to_right, printable
 from aspectra.results import Analysis, Kind
 
 if TYPE_CHECKING:
@@ -24,6 +24,10 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
+def _line(text: str) -> str:
+    return left_to_right(printable(text))
+
+
 def table(title: str | None, *columns: str, rows: Iterable[Iterable[Any]], numbers: Iterable[int] = ()) -> Table:
     """The columns at the indices in `numbers` are aligned to the right."""
     shown = Table(
@@ -33,7 +37,7 @@ def table(title: str | None, *columns: str, rows: Iterable[Iterable[Any]], numbe
         shown.columns[index].justify = "right"
     for row in rows:
         shown.add_row(
-            *("" if cell is None else printable(f"{cell:,}" if isinstance(cell, int) else str(cell)) for cell in row)
+            *("" if cell is None else _line(f"{cell:,}" if isinstance(cell, int) else str(cell)) for cell in row)
         )
     return shown
 
@@ -77,7 +81,7 @@ def show_summary(figures: "Figures", to_stderr: bool) -> None:
     _show_points(screen, overview, unit, MOST_POINTS)
     _show_themes(screen, overview, unit)
     for sentence in written.beyond_the_lists(overview, unit):
-        screen.print(printable(sentence))
+        screen.print(_line(sentence))
     for section in figures.sections:
         if section.question:
             screen.print()
@@ -86,7 +90,7 @@ def show_summary(figures: "Figures", to_stderr: bool) -> None:
             if section is not overview:
                 _show_points(screen, section, unit, MOST_IN_A_QUESTION)
     for note in figures.notes:
-        screen.print(printable(note))
+        screen.print(_line(note))
 
 
 def _show_points(screen: Console, section: "Section", unit: str, most: int) -> None:

@@ -45,7 +45,10 @@ def train(
     labelled: Labelled,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
     base: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Start from this model, not the shipped one.")
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Start from this folder, reviews-en or reviews-multi. Default: by the texts' language."
+        ),
     ] = None,
     encoder: Annotated[
         str | None, typer.Option(metavar="NAME", help="Start from a Hugging Face encoder or folder.")

@@ -4,16 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+# "None" and "no comment", and what shops write for a customer who only gave stars.
+_IN_OTHER_LANGUAGES = (
+    r"nada|ningun[oa]|sin comentarios?|no aplica|nenhuma?|sem coment[aá]rios?|nada a declarar"
+    r"|rien( [àa] signaler)?|aucune?( commentaire)?|n[ée]ant|r\.?a\.?s|(pas de|sans) commentaires?"
+    r"|nichts|nix|keine( angabe)?|kein kommentar|k\.\s?a|niente|nulla|nessun[oa]|nessun commento"
+    r"|niets|niks|geen( commentaar| opmerkingen)?|n\.?v\.?t|nic|brak( uwag| komentarza)?|nie dotyczy"
+    r"|нет|нету|ничего|без комментариев|yok|yorum yok|(tidak|tdk|gak?) ada|لا ?يوجد|لا ?شي[ءئ]?|لا تعليق"
+    r"|暂?[无無]|[没沒]有|此用户[没未]有?(填写|及时)(评[价论]|评价内容).{0,12}|系统默认好评|默认好评"
+    r"|(特に|とくに)?(なし|無し|ない|ありません|ないです)|없음|없다|없어요|없습니다"
+)
 _PLACEHOLDER = re.compile(
-    r"[\s\-–—_.?/*#\[(<]*(n\s?[./\\]?\s?a|none|null|nil|nan|blank|x+|skipped|unanswered|deleted|removed|-99"
+    r"[\s\-–—－ー_.?/*#\[(<（]*(n\s?[./\\]?\s?a|none|null|nil|nan|blank|x+|skipped|unanswered|deleted|removed|-99"
     r"|not (applicable|answered|provided)|(did ?n[o'’]t|declined to) (answer|respond|comment)"
     r"|no (answer|comments?|response|review( text)?|text|negative|positive)( (given|provided|available))?"
     r"|there are no comments available for this review|this (guest|user) didn['’]t leave a comment"
-    r"|the user didn['’]t write a review,? and has left just a rating)?[\s.!\])>]*",
+    r"|the user didn['’]t write a review,? and has left just a rating"
+    rf"|{_IN_OTHER_LANGUAGES})?[\s.!\])>。！）]*",
     re.IGNORECASE,
 )
 _SET_APART = re.compile(r"\s*(?:[^|\n.!?]{1,40}\||\[[^\]\n]{1,80}\]|\([^)\n]{1,40}\))\s*")
-_RUN_IN = re.compile(r"\s*[^:\n.!?]{1,40}?(?::\s|\s[-–—•·]\s|\n)\s*")
+_RUN_IN = re.compile(r"\s*[^:\n.!?。，]{1,40}?(?::\s|：|\s[-–—•·]\s|\n)\s*")
 
 
 def is_placeholder(text: str) -> bool:

@@ -7,18 +7,26 @@ from functools import lru_cache
 from typing import Any
 
 from aspectra.errors import AspectraError
+from aspectra.files.header_words import in_english
 
 TEXT_WORDS = {"review", "text", "comment", "feedback", "body", "content", "verbatim", "sentence", "tweet", "opinion"}
-TEXT_WORDS |= {"comentario", "comentário", "commentaire", "commento", "kommentar", "reseña", "opinión", "отзыв"}
-TEXT_WORDS |= {"recensione", "rezension", "recensie", "bewertung", "beoordeling", "avaliação", "texto", "texte"}
-TEXT_WORDS |= {"avi"}  # "avis", as `name_words` gives it
+# Headers in other languages come here in English, but for the words that mean both a review and its rating.
+REVIEW_OR_RATING = {
+    "bewertung",
+    "beoordeling",
+    "avaliação",
+    "avaliacao",
+    "değerlendirme",
+    "التقييم",
+    "تقييم",
+    "评价",
+    "評価",
+}
+TEXT_WORDS |= REVIEW_OR_RATING | {"avi"}  # "avis", as `name_words` gives it
 WEAKER_TEXT_WORDS = {"message", "response", "answer", "remark", "note", "description", "reason"}
 TITLE_WORDS = {"title", "headline", "summary", "subject", "header", "heading"}
-TITLE_WORDS |= {"titel", "titre", "titolo", "título"}
 _QUALIFIERS = {"customer", "guest", "user", "patient", "product", "verified", "full", "free", "open", "raw", "your"}
 SIDE_WORDS = {"pro", "con", "positive", "negative", "like", "liked", "dislike", "disliked"}
-SIDE_WORDS |= {"positivo", "positiva", "positif", "positiv", "positieve", "contra"}
-SIDE_WORDS |= {"negativo", "negativa", "négatif", "negativ", "negatieve"}
 _TOPICAL = SIDE_WORDS | {"suggestion", "advice", "improvement", "complaint"}
 _JOINING = {"and", "or", "to", "for", "any", "other", "additional", "further", "general", "management", "mgmt"}
 _WRAPPERS = {"attribute", "label", "im", "field", "value", "node"}  # keys that JSON exports nest a value under
@@ -42,7 +50,8 @@ def name_words(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?i:(?<=review)(?=text|body))", " ", name)
     return [
         word if word.endswith(("ss", "us")) or word in ("nps", "was", "is", "as") else word.removesuffix("s")
-        for word in re.findall(r"[^\W\d_]+", spaced.lower())
+        for written in re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", spaced).replace("İ", "i").lower())
+        for word in in_english(written)
     ]
 
 

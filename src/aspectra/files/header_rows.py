@@ -20,9 +20,10 @@ from aspectra.files.columns import (
     spelling_key,
 )
 from aspectra.files.dates import is_date
+from aspectra.text.words import word_count
 
 TITLE_ROWS = 30  # the header must be within this many rows of the top
-_LONE_HEADER = re.compile(r"\w*[_\d]\w*")  # q1, free_text
+_LONE_HEADER = re.compile(r"\w*[_\d]\w*", re.ASCII)  # q1, free_text
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ T-]*")
 _MACHINE_CELL = re.compile(r"""\{\s*["']\w*id["']\s*:.*\}""", re.IGNORECASE)  # {"ImportId":"QID1"}
 _TEXT_BOX_ID = re.compile(r"QID\d+_TEXT\b")
@@ -118,7 +119,9 @@ def _is_data(rows: Sequence[Cells], wanted: Sequence[str]) -> bool:
     if named or over_numbers(rows) or any(is_only_prompt(cell) or _is_usual_header(cell) for cell in cells):
         return False
     recurs = any(cell and cell in _below(rows, index) for index, cell in enumerate(_texts(rows[0])))
-    return recurs or any(len(cell.split()) > 3 or (" " in cell and cell.endswith((".", "!"))) for cell in cells)
+    return recurs or any(
+        word_count(cell) > 3 or (word_count(cell) > 1 and cell.endswith((".", "!", "。", "！"))) for cell in cells
+    )
 
 
 def _is_usual_header(cell: str) -> bool:

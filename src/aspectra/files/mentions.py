@@ -22,6 +22,7 @@ MENTION = {
     "overall": bool,
     "opinions": str,
     "request": bool,
+    "text_language": str,  # many exports have a "language" of their own
 }
 LINE_KINDS, TABLE_KINDS = (".jsonl", ".ndjson"), (".csv", ".tsv", ".xlsx", ".parquet")
 
@@ -43,7 +44,8 @@ def mention_rows(analysis: Mapping[str, Any]) -> list[list[Any]]:
 
     rows = [row("aspect", aspect["term"], aspect) for aspect in analysis["aspects"]]
     rows += [row("topic", topic["name"], topic) for topic in analysis["topics"]]
-    return [[analysis["status"], analysis["text"], *cells] for cells in rows or [[None] * (len(MENTION) - 2)]]
+    rows = rows or [[None] * (len(MENTION) - 3)]
+    return [[analysis["status"], analysis["text"], *cells, analysis.get("language")] for cells in rows]
 
 
 class MentionTable:

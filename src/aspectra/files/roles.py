@@ -15,6 +15,7 @@ from typing import Any
 from aspectra.files.answers import common_labels, text_start
 from aspectra.files.columns import (
     CODE,
+    REVIEW_OR_RATING,
     Wording,
     cell_text,
     flattened,
@@ -56,13 +57,13 @@ _OTHER_DATES = {
 _OTHER_DATES |= {"joined", "due", "id", "version", "spent", "taken", "duration", "zone", "count"}
 
 _RATING = {"rating", "star", "score", "overall", "csat", "satisfaction"}
-_RATING |= {"bewertung", "sterne", "étoile", "note", "puntuación", "valoración", "estrella", "nota", "voto", "stelle"}
-_OF_THE_WHOLE = (
-    _RATING | _WRITER | _ENTRY | {"your", "given", "out", "of", "to", "numeric", "del", "de", "du", "comentario"}
-)
+_RATING |= REVIEW_OR_RATING | {"note"}
+_OF_THE_WHOLE = _RATING | _WRITER | _ENTRY | {"your", "given", "out", "of", "to", "numeric"}
 _ASKS_FOR_RATING = {"rate", "rating", "satisfied", "satisfaction", "star"}
 _THUMBS = {"thumb", "voted", "recommend", "recommended", "liked"}
-_RECOMMEND = re.compile(r"recomm?[ae]nd|raccomand|empfehl|aanbevel|\b(nps|promoter|ltr)\b")
+_RECOMMEND = re.compile(
+    r"recomm?[ae]nd|raccomand|empfehl|aanbevel|recomie?nd|polec|рекоменд|tavsiye|rekomendasi|توصي|推荐|勧め|おすすめ|추천|\b(nps|promoter|ltr)\b"
+)
 _OTHER_NUMBERS = {"count", "total", "number", "num", "average", "avg", "mean", "helpful", "id", "vote", "group"}
 _OTHER_NUMBERS |= {"sentiment", "predicted", "reply", "date", "time", "reason"}
 

@@ -17,6 +17,7 @@ from aspectra.files.columns import (
     WEAKER_TEXT_WORDS,
     cell_text,
     is_prompt,
+    name_words,
     names_answers,
     names_text,
     names_title,
@@ -25,6 +26,7 @@ from aspectra.files.columns import (
 from aspectra.files.header_rows import is_number_or_date
 from aspectra.files.ratings import read_ratings
 from aspectra.files.table import SAMPLE_ROWS, Table
+from aspectra.text.words import word_count
 
 _ABOUT_TEXT = {"id", "date", "time", "name", "url", "link", "count", "rating", "score", "type", "language", "status"}
 _ABOUT_TEXT |= {"author", "source", "number", "no", "length", "category", "email", "address", "tag", "sentiment"}
@@ -60,10 +62,9 @@ _PERSONAL = re.compile(
 )
 
 _NO_WORDS = re.compile(
-    r"\S+@\S+\.\w+|(https?://|www\.)\S+|[\d\s.,:/%+()-]+|(?=\S*\d)[\w:/.#=+-]{6,}|[\[{].*[\]}]|\d+ \w+( ago)?"
+    r"\S+@\S+\.\w+|(https?://|www\.)\S+|[\d\s.,:/%+()-]+|(?=\S*\d)(?a:[\w:/.#=+-]){6,}|[\[{].*[\]}]|\d+ \w+( ago)?"
 )
 _SENTENCE = re.compile(r"[.!?。！]\s*$|\b(i|we|my|it|the|was|were|is|are|too|very|not|but|more|no)\b", re.IGNORECASE)
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # scripts with about two characters to a word
 
 
 class Likely(IntEnum):
@@ -85,7 +86,7 @@ class _Answers:
         first = list(self.counts)[:50]
         unworded = sum(bool(_NO_WORDS.fullmatch(text[:200])) or is_number_or_date(text[:200]) for text in first)
         self.worded = 2 * self.counts.total() >= len(cells) and 2 * unworded <= len(first)
-        self.length = fmean(map(_word_count, self.counts), list(self.counts.values())) if self.counts else 0
+        self.length = fmean(map(word_count, self.counts), list(self.counts.values())) if self.counts else 0
 
     @property
     def are_ratings(self) -> bool:
@@ -114,11 +115,9 @@ class _Answers:
     def sentence_share(self) -> float:
         """Choices are mostly bare phrases."""
         texts = self._parts if self.are_combinations else self.counts
-        return sum(bool(_SENTENCE.search(text)) and " " in text and ";" not in text for text in texts) / len(texts)
-
-
-def _word_count(text: str) -> float:
-    return len(text.split()) + (0 if text.isascii() else len(_UNSPACED.findall(text)) / 2)
+        return sum(bool(_SENTENCE.search(text)) and word_count(text) > 1 and ";" not in text for text in texts) / len(
+            texts
+        )
 
 
 class TextColumns:
@@ -167,6 +166,7 @@ class TextColumns:
 
     def _asks_openly(self, column: str) -> bool:
         label = _spaced(self._table.label(column))
+        label += "".join(f" {word}" for word in name_words(label) if word not in label)  # those that were translated
         return bool(_OWN_WORDS.search(label) or (_OPEN.search(label) and not _CLOSED.search(label)))
 
     def _is_open_and_answered(self, column: str) -> bool:

@@ -6,8 +6,9 @@ from typing import Any
 
 from aspectra.files.columns import cell_text
 from aspectra.files.header_rows import Cells, filled
+from aspectra.text.words import word_count
 
-_SUM = r"(?:grand |sub-?|overall )?totals?|sum|count|gesamt|summe|totaal|totale"
+_SUM = r"(?:grand |sub-?|overall )?totals?|sum|count|gesamt|summe|totaal|totale|razem|итого|toplam|合计|总计|合計|합계"
 _MEAN = r"(?:overall )?(?:average|avg\.?|mean)|overall|summary|durchschnitt|moyenne|promedio|gemiddelde"
 _OF = r"(?:rating|score|stars|reviews|responses|respondents|answers|comments|rows|records)"
 _FIGURE = r"-?\d[\d.,]*(?: ?%| ?/ ?\d+)?"
@@ -31,7 +32,7 @@ class Totals:
             others = self._columns[index] if index < len(self._columns) else []
             if label[0] in others:  # a firm called Total, or a verdict of "Average"
                 return False
-            among_reviews = 2 * sum(" " in cell for cell in others) > len(others)
+            among_reviews = 2 * sum(word_count(cell) > 1 for cell in others) > len(others)
             return bool(label["sum"]) or not among_reviews or label[0].lower() != "average" or self._has_mean(values)
         unlabelled = self._always_starts and not cell_text(values[0])
         return unlabelled and all(map(_AMOUNT.fullmatch, filled(values))) and self._has_mean(values)

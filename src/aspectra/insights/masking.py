@@ -4,10 +4,17 @@ import re
 from collections.abc import Iterator
 
 from aspectra.text.markup import Readable
+from aspectra.text.scripts import HANGUL, UNSPACED
 
 MASK = "•"
 
-_EMAIL = re.compile(r"[\w.+'%-]{1,64} ?[@＠] ?[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}\.[^\W\d_]{2,24}")
+# An address ends where the Chinese, Japanese or Korean around it starts, with or without a space.
+_LETTER = rf"[^\W{UNSPACED}{HANGUL}]"
+_LABEL = rf"(?:{_LETTER}|[-－]){{1,63}}"
+_EMAIL = re.compile(
+    rf"(?:(?:{_LETTER}|[.．+'%－-]){{1,64}}|[{UNSPACED}{HANGUL}]{{1,4}}) ?[@＠] ?"
+    rf"{_LABEL}(?:[.．]{_LABEL}){{0,8}}[.．](?:(?![\d_]){_LETTER}){{2,24}}"
+)
 _EMAIL_AT = re.compile("[@＠]")
 _SEVERAL_DIGITS = re.compile(r"\d(?:\D{0,3}\d){6}")
 _YEAR, _TIME = r"(?:19|20)\d\d", r"[012]?\d[.:][0-5]\d"
@@ -25,9 +32,9 @@ _HARMLESS = rf"""
 _NUMBER = re.compile(
     rf"""
     (?P<harmless>{_HARMLESS})
-    | \b [A-Z]{{2}}\d\d (?: \ ?[A-Z]{{4}} )? (?: \ ?[A-Z]?\d ){{8,30}}  # an IBAN
-    | [+(]{{0,2}} \d (?: (?:[^\S\n]|[()./\-‐-–]){{0,3}} \d ){{7,}}
-    | \b \d{{3}}-\d{{4}} \b  # a local phone number
+    | (?<!{_LETTER}) [A-Z]{{2}}\d\d (?: \ ?[A-Z]{{4}} )? (?: \ ?[A-Z]?\d ){{8,30}}  # an IBAN
+    | [+(＋（]{{0,2}} \d (?: (?:[^\S\n]|[()./\-‐-–（）－−ー]){{0,3}} \d ){{7,}}
+    | (?<!{_LETTER}) \d{{3}}-\d{{4}} (?!{_LETTER})  # a local phone number
     """,
     re.VERBOSE,
 )

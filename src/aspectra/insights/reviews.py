@@ -13,7 +13,7 @@ from aspectra.insights.options import ReportOptions
 from aspectra.insights.sources import Source
 from aspectra.insights.tables import ALL_TEXTS, Tables
 
-LONGEST_PLACEHOLDER = 80  # characters
+LONGEST_PLACEHOLDER = 120  # bytes
 LONGEST_LABEL = 200
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from aspectra.highlight import left_to_right
 from aspectra.insights.figures import SKIP_REASONS, Change, Figures, Group, GroupRate, Point, Ratings, Section, Series
 from aspectra.results import KINDS, Kind
 from aspectra.text.language_names import language_name
@@ -261,7 +262,8 @@ def _items(lines: Sequence[str]) -> str:
 
 def _escaped(text: str) -> str:
     """Users' words stay words: no link, image, tag or new line."""
-    return _MARKDOWN.sub(lambda match: match[0] if _within_a_word(match) else f"\\{match[0]}", " ".join(text.split()))
+    line = left_to_right(" ".join(text.split()))
+    return _MARKDOWN.sub(lambda match: match[0] if _within_a_word(match) else f"\\{match[0]}", line)
 
 
 def _within_a_word(match: re.Match[str]) -> bool:

@@ -12,6 +12,7 @@ from aspectra.labelled.metrics import Judged, Overlap, f1_scores, paired_differe
 from aspectra.results import Analysis, Aspect
 from aspectra.runtime.folder import SEEN
 from aspectra.text.sentences import sentence_spans
+from aspectra.text.words import word_count
 
 # Which terms a set marks. features: every feature, but not the product (SemEval-2014, ASTE). targets: whatever an
 # opinion is aimed at, so neutral terms are left out. all: what aspectra itself finds.
@@ -91,7 +92,7 @@ def seen_file(texts: Sequence[str]) -> bytes:
 
 def _marks(text: str) -> list[int]:
     sentences = (text[start:end] for start, end in sentence_spans(text))
-    return [fingerprint(sentence) for sentence in sentences if len(sentence.split()) >= TELLING_WORDS]
+    return [fingerprint(sentence) for sentence in sentences if word_count(sentence) >= TELLING_WORDS]
 
 
 def _seen(analyzer: Analyzer, examples: Sequence[Example]) -> int:

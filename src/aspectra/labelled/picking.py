@@ -11,6 +11,8 @@ from aspectra.files.records import Record, json_bytes
 from aspectra.labelled.annotation_tools import label_studio_task
 from aspectra.labelled.example import fingerprint
 from aspectra.results import Analysis
+from aspectra.text.lemmas import lemmas
+from aspectra.text.words import word_count
 
 SHORTLIST = 20  # candidates kept for each review wanted
 FEWEST_WORDS, MOST_WORDS = 5, 200  # shorter teaches little, and longer tires whoever labels
@@ -26,7 +28,7 @@ def worth_labelling(records: Iterable[Record], count: int) -> list[Record]:
         return True
 
     shortlist = heapq.nlargest(SHORTLIST * count, filter(usable, records), key=_doubt)
-    words = [set(re.findall(r"\w{4,}", record["text"].lower())) for record in shortlist]
+    words = list(map(_vocabulary, shortlist))
     spread = Counter(word for found in words for word in found)
     taken: Counter[str] = Counter()
 
@@ -57,6 +59,13 @@ def write_for_labelling(records: list[Record], path: Path) -> None:
         MentionTable(lambda: records).write(path)
 
 
+def _vocabulary(record: Record) -> set[str]:
+    """English words hardly inflect, and its short ones are mostly grammar."""
+    if record["language"] == "en":
+        return set(re.findall(r"\w{4,}", record["text"].lower()))
+    return lemmas(record["text"], record["language"])
+
+
 def _doubt(record: Record) -> float:
     doubts = [1 - aspect["confidence"] for aspect in record["aspects"]]
     # An opinion with no term in its sentence is where unknown jargon hides.
@@ -66,5 +75,5 @@ def _doubt(record: Record) -> float:
         if sentence["sentiment"] != "neutral"
         and not any(sentence["start"] <= a["start"] < sentence["end"] for a in record["aspects"])
     ]
-    words = len(record["text"].split())
+    words = word_count(record["text"])
     return float((0.01 + sum(doubts)) / (words + 20) ** 0.5 * (1 if FEWEST_WORDS <= words <= MOST_WORDS else 0.01))

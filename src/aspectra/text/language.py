@@ -72,7 +72,7 @@ def is_foreign(language: str | None, readable: Collection[str]) -> bool:
 
 def main_languages(texts: Iterable[str]) -> list[str]:
     """The languages that at least one in twenty of the texts are written in."""
-    counts = Counter(filter(None, (language_of(text, ()) for text in texts)))
+    counts = Counter(filter(None, map(language_of, texts)))
     return [language for language, count in counts.most_common() if count * 20 >= counts.total()]
 
 

@@ -4,6 +4,7 @@ HAN = "\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 HIRAGANA = "\u3041-\u309f"
 KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 HANGUL = "\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3"
+THAI = "\u0e00-\u0e7f"
 ARABIC_MARKS = "\u064b-\u065f\u0670"
 UNSPACED = HAN + HIRAGANA + KATAKANA  # Chinese and Japanese
 UNSPACED_LANGUAGES = ("zh", "ja")

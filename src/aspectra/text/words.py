@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-from aspectra.text.scripts import HAN, HANGUL, KATAKANA, UNSPACED, UNSPACED_WORD
+from aspectra.text.scripts import HAN, HANGUL, KATAKANA, THAI, UNSPACED, UNSPACED_WORD
 
 NEGATION = re.compile(r"n['’]t\b", re.IGNORECASE)
-_COUNTED = re.compile(rf"{UNSPACED_WORD}|[^\s{UNSPACED}\u3001-\u3004\u3008-\u303f\uff01-\uff0f\uff1a-\uff1f]+")
+_COUNTED = re.compile(
+    rf"{UNSPACED_WORD}|[{THAI}]{{1,4}}|[^\s{UNSPACED}{THAI}\u3001-\u3004\u3008-\u303f\uff01-\uff0f\uff1a-\uff1f]+"
+)
 # Thai to Burmese, and Korean too: a particle is written onto its noun, and reviewers leave out many spaces.
 _WITHOUT_EDGES = re.compile(f"[\u0e00-\u109f\u2e80-\u33ff{UNSPACED}{HANGUL}]")
 _ELIDED = re.compile(r"(?:[ld]|qu|un|(?:a|da|de|ne|su|que)ll|quest)?['’](?P<term>.+)", re.IGNORECASE)

@@ -12,7 +12,8 @@ from aspectra.errors import AspectraError
 from aspectra.labelled.evaluation import Evaluation, evaluate_examples
 from aspectra.labelled.example import Example, split_off
 from aspectra.labelled.formats import read_labelled
-from aspectra.runtime.folder import SHIPPED, check_replaceable, read_manifest, write_folder
+from aspectra.runtime.folder import MULTILINGUAL, SHIPPED, check_replaceable, read_manifest, write_folder
+from aspectra.text.language import main_languages
 from aspectra.training.calibration import temperature_factor
 from aspectra.training.card import model_card
 
@@ -88,6 +89,9 @@ def run_job(job: Job, trainer: Trainer) -> Outcome:
     examples = read_labelled(job.labelled)
     if len(examples) < FEWEST_EXAMPLES:
         raise AspectraError(f"Training needs at least {FEWEST_EXAMPLES} labelled texts, and there are {len(examples)}.")
+    if job.arch == "joint" and not (job.base or job.encoder):
+        languages = job.languages or main_languages(example.text for example in examples)
+        job = replace(job, base=SHIPPED if set(languages) <= {"en"} else MULTILINGUAL)
     training, held_out = split_off(examples, min(HELD_OUT_SHARE, MOST_HELD_OUT / len(examples)), job.seed)
     if not held_out:
         raise AspectraError("The labelled texts are nearly all the same: label some different ones.")

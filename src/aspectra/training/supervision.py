@@ -14,6 +14,7 @@ from aspectra.runtime import channels
 from aspectra.runtime.joint import marked_windows
 from aspectra.runtime.tokens import windows
 from aspectra.text.clauses import clause_spans
+from aspectra.text.language import language_of
 from aspectra.text.markup import Readable
 from aspectra.text.sentences import sentence_spans
 from aspectra.topics import STARTER_LISTS, load_topics
@@ -44,12 +45,13 @@ def samples_of(examples: Sequence[Example], tokenizer: Tokenizer) -> list[Sample
 
 def _samples(example: Example, tokenizer: Tokenizer) -> Iterator[Sample]:
     readable = Readable(example.text)
-    sentences = sentence_spans(readable.text)
+    language = language_of(readable.text)
+    sentences = sentence_spans(readable.text, language)
     for start, end in sentences:
         parts = list(windows(tokenizer, readable.text[start:end]))
         for window in parts:
             offsets = [readable.to_original(start + a, start + b) if a < b else (0, 0) for a, b in window.offsets]
-            clauses = ClauseTargets.unknown(window.offsets, clause_spans(readable.text[start:end]))
+            clauses = ClauseTargets.unknown(window.offsets, clause_spans(readable.text[start:end], language))
             targets = replace(Targets.unknown(window.ids), clauses=clauses)
             yield Sample(example, readable.to_original(start, end), targets, offsets, len(sentences) == len(parts) == 1)
 

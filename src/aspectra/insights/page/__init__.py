@@ -7,12 +7,14 @@ do not run. The other views and the reviews are packed, and `script/` only shows
 import base64
 import gzip
 import hashlib
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import jinja2
+from markupsafe import Markup
 
 from aspectra.files.records import json_bytes
 from aspectra.insights import written
@@ -23,6 +25,7 @@ from aspectra.insights.page.section_view import SectionView
 from aspectra.insights.tables import ANY_COMPLAINT, COVERED, REQUESTS, UNCOVERED
 from aspectra.results import KINDS
 from aspectra.text.markup import without_surrogates
+from aspectra.text.scripts import HIRAGANA, KATAKANA
 
 if TYPE_CHECKING:
     from aspectra.insights.summary import Summary
@@ -84,11 +87,16 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {"n": "{:,}".format, "percent": written.percent, "signed": _signed}
+    environment.filters |= {"n": "{:,}".format, "percent": written.percent, "signed": _signed, "lang": _lang}
     environment.globals |= {"written": written, "charts": charts, "KINDS": KINDS, "FEELINGS": FEELINGS}
     environment.globals |= {"ANY_COMPLAINT": ANY_COMPLAINT, "COVERED": COVERED}
     environment.globals |= {"REQUESTS": REQUESTS, "UNCOVERED": UNCOVERED}
     return environment
+
+
+def _lang(text: str) -> Markup:
+    """Japanese shares its characters with Chinese, and a browser draws the Chinese forms unless it is told."""
+    return Markup(' lang="ja"' if re.search(f"[{HIRAGANA}{KATAKANA}]", text) else "")
 
 
 def _signed(value: float) -> str:

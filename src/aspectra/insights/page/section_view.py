@@ -100,7 +100,9 @@ class SectionView:
         text, *rest = re.split(rf"“({'|'.join(map(re.escape, ids))})”(?: \((\d+(?:,\d{{3}})*))?", sentence)
         parts = [escape(text)]
         for name, count, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-            parts.append(Markup('“<a href="{}">{}</a>”').format(self.address("figures", about=ids[name]), name))
+            parts.append(
+                Markup('“<a dir="auto" href="{}">{}</a>”').format(self.address("figures", about=ids[name]), name)
+            )
             if count:
                 opens = self.opens(self.subjects[ids[name]].reviews, about=ids[name])
                 parts.append(Markup(" (<a{}><data>{}</data></a>").format(opens, count))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from aspectra.files.spreadsheets import Sheets
+from aspectra.text.language_names import language_name
 
 Table = list[dict[str, Any]]
 
@@ -84,6 +85,7 @@ def _theme_tables(section: dict[str, Any]) -> dict[str, Table]:
     trends = [(group, trend) for group, trend in trends if trend]
     counts = {
         "analysed": section["reviews"]["analysed"],
+        **{f"analysed: {language_name(code)}": count for code, count in section["reviews"]["languages"].items()},
         **{f"skipped: {reason}": count for reason, count in section["reviews"]["skipped"].items()},
         "with a complaint": section["complaining"],
         "with a request": section["requests"]["reviews"],

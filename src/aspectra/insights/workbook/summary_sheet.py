@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from rich.cells import cell_len
+
 from aspectra.files.spreadsheets import flat_value, write_cell
+from aspectra.highlight import left_to_right
 from aspectra.insights import written
 from aspectra.insights.figures import Figures, Point, Trend
 from aspectra.results import KINDS, Kind
@@ -13,6 +16,7 @@ WIDTHS = (48, 13, 11, 9, 11, 26, 2)  # characters; the charts come after these c
 LINE = 115  # characters of a sentence that fit across them
 CHART = {"width": 560, "height": 330}
 TONES = {"problem": "#B3410B", "strength": "#1C57AD", "request": "#6642AD"}
+LEFT_TO_RIGHT = {"reading_order": 1}  # the sentences are English, even where one opens with an Arabic name
 GRID = {"visible": True, "line": {"color": "#E2E6EC"}}
 
 Rows = tuple[int, int]  # first and last
@@ -48,10 +52,12 @@ class SummarySheet:
             self._paragraph(note, font_color="#566172")
 
     def _paragraph(self, text: str, font_size: int = 11, **style: object) -> None:
-        wrapped = self.workbook.add_format({"text_wrap": True, "valign": "top", "font_size": font_size, **style})
+        wrapped = self.workbook.add_format(
+            {"text_wrap": True, "valign": "top", "font_size": font_size, **style} | LEFT_TO_RIGHT
+        )
         self.sheet.merge_range(self.row, 0, self.row, len(WIDTHS) - 2, "", wrapped)
-        write_cell(self.sheet, self.row, 0, flat_value(text), wrapped)
-        lines = 1 + len(text) * font_size // (11 * LINE)  # Excel does not fit a merged row to its text
+        write_cell(self.sheet, self.row, 0, flat_value(left_to_right(text)), wrapped)
+        lines = 1 + cell_len(text) * font_size // (11 * LINE)  # Excel does not fit a merged row to its text
         self.sheet.set_row(self.row, 1.4 * font_size * lines + 2)
         self.row += 1
 

@@ -111,10 +111,11 @@ class List {
     return [...(this.form.elements[name]?.options ?? [])].find((option) => option.value === `${value}`)?.text;
   }
 
-  facts({ source, row, day, rating, group }) {
+  facts({ source, row, day, rating, group, language }) {
     const { severalSources, thumbs } = this.reviews;
     const place = severalSources ? `${source}, row ${row}` : `Row ${row}`;
     const rated = rating !== null && (thumbs ? this.choice("rating", rating) : `rated ${rating}`);
-    return [place, day, rated, this.choice("group", group)].filter(Boolean).join(" · ");
+    const facts = new Set([place, day, rated, this.choice("group", group), this.choice("language", language)]);
+    return [...facts].filter(Boolean).join(" · ");
   }
 }

@@ -18,9 +18,10 @@ function excerpt({ text: { body }, start, stop }) {
   if (body.length <= SHORT) return [0, body.length];
   const before = body.slice(Math.max(0, start - REACH), start);
   const after = body.slice(stop - 1, stop + REACH);
-  const opening = before.match(/^.*(?:[.!?]\s|\n)/s) ?? (start > REACH ? before.match(/^\S*\s/) : null);
+  const opening = before.match(/^.*(?:[.!?؟]\s|[。！？\n])/s) ?? (start > REACH ? before.match(/^\S*\s/) : null);
   const closing =
-    after.match(/^.*?(?:[.!?]+(?=\s|$)|(?=\n))/s) ?? (stop + REACH < body.length ? after.match(/^.*(?=\s)/s) : null);
+    after.match(/^.*?(?:[.!?؟]+(?=\s|$)|[。！？]+|(?=\n))/s) ??
+    (stop + REACH < body.length ? after.match(/^.*(?=\s)/s) : null);
   return [
     start - before.length + (opening?.[0].length ?? 0),
     Math.max(stop, stop - 1 + (closing?.[0] ?? after).length),
@@ -39,8 +40,8 @@ function marked(text, [from, to], hits, found) {
     if (words.some(covers)) return element("mark", { className: "found" }, piece);
     return hit ? element("mark", { className: tone(hit.flags) }, piece) : piece;
   });
-  const opens = /(^|[.!?]\s|\n)$/.test(text.body.slice(Math.max(0, from - 2), from));
-  const closes = /^[.!?]|^.?$|\n/su.test(text.body.slice(to - 1, to + 1));
+  const opens = /(^|[.!?؟]\s|[。！？\n])$/.test(text.body.slice(Math.max(0, from - 2), from));
+  const closes = /^[.!?؟。！？]|^.?$|\n/su.test(text.body.slice(to - 1, to + 1));
   return [opens ? "" : "… ", ...pieces, closes ? "" : " …"];
 }
 
@@ -73,8 +74,8 @@ function unfolder(onChange) {
 function item({ all, texts, hits }, patterns, { facts, severalHeadings }) {
   const found = texts.flatMap((text) => searchHits(text, patterns));
   const paragraph = ({ text, range }) => {
-    const heading = severalHeadings ? element("small", {}, text.heading) : "";
-    return element("p", { dir: "auto" }, heading, ...marked(text, range, hits, found));
+    const heading = severalHeadings ? element("small", { dir: "auto" }, text.heading) : "";
+    return element("p", { dir: "auto", lang: text.language ?? "" }, heading, ...marked(text, range, hits, found));
   };
   const brief = excerpts(texts, hits, patterns);
   const whole = all.map((text) => ({ text, range: [0, text.body.length] }));
