@@ -63,7 +63,7 @@ def saying(*statements: str, kind: str = "problem", **fields) -> dict:
 
 @cache
 def _vector(statement: str) -> np.ndarray:
-    return stored(_analyzer().meanings.vectors([statement])[0])
+    return stored(_analyzer().meanings.vectors([statement], ["en"])[0])
 
 
 @cache

@@ -77,6 +77,14 @@ def test_a_question_goes_with_its_own_request(client, analyzer):
             assert (result["question"], result["stance"]) == (options.get("question"), analyzer.stance(question))
 
 
+def test_texts_are_routed_and_can_be_limited_by_language(client, analyzer):
+    texts = ["The soup was cold.", "Die Suppe war kalt.", "La sopa estaba fría."]
+    results = client.post("/analyze", json={"texts": texts, "languages": ["en", "de"]}).json()["results"]
+    assert [result["status"] for result in results] == ["ok", "ok", "unsupported_language"]
+    assert aspectra.Analysis.from_dict(results[1]) == analyzer.analyze(texts[1])
+    assert client.post("/analyze", json={"text": "Fine", "languages": ["xx"]}).status_code == 422
+
+
 def test_the_schema_names_every_key_of_an_answer(client):
     described = client.get("/openapi.json").json()["components"]["schemas"]
     result = client.post("/analyze", json={"text": MIXED}).json()

@@ -15,6 +15,7 @@ from aspectra.runtime.folder import SHIPPED
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java 17 or later")
 
 TEXTS = ["Great pizza 😍, but the service was slow.", None, "", "Way too expensive. Lovely view though."] * 5
+TEXTS += ["Die Suppe war kalt.", "房间太小了。"]
 
 
 @pytest.fixture(scope="module")

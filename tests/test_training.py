@@ -135,6 +135,21 @@ def test_it_learns_jargon_offline_and_keeps_what_was_not_labelled(tmp_path, monk
     assert [sentence.request for sentence in result.sentences] == [False, False, True]
 
 
+def test_foreign_labels_start_from_the_multilingual_model(tmp_path):
+    parts = ["法兰", "垫片", "主轴", "链轮", "衬套", "卡箍"]
+    frames = {"这个{}很粘手。": "positive", "我觉得{}太弹了。": "negative"}
+    labels = [
+        {"text": frame.format(part), "aspects": [{"term": part, "sentiment": sentiment}]}
+        for part in parts
+        for frame, sentiment in frames.items()
+    ]
+    path = write_json_lines(tmp_path / "labels.jsonl", labels)
+    aspectra.train(path, tmp_path / "model", epochs=12, quiet=True)
+    analyzer = aspectra.load(tmp_path / "model")
+    assert analyzer.manifest.architecture["origin"] == "reviews-multi" and "de" in analyzer.manifest.languages
+    assert aspectra.evaluate(path, tmp_path / "model")["polarity"]["accuracy"] == 100
+
+
 def test_training_never_damages_what_is_there(tmp_path, monkeypatch):
     labels = write_json_lines(tmp_path / "labels.jsonl", jargon_labels())
     with pytest.raises(AspectraError, match="other than a model"):

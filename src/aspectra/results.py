@@ -111,7 +111,7 @@ class Analysis:
     vectors: bytes = field(default=b"", repr=False, compare=False)  # VECTOR_SIZE int8 values for each clause
 
     def clause_vectors(self) -> "NDArray[numpy.int8]":
-        """The meaning of each clause: [clauses, 128]. Vectors are comparable only within one model."""
+        """The meaning of each clause: [clauses, 128]. Comparable only within one model, or the shipped pair."""
         import numpy
 
         return numpy.frombuffer(self.vectors, numpy.int8).reshape(-1, VECTOR_SIZE)
