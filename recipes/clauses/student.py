@@ -41,20 +41,28 @@ def new_student(start: Path) -> JointParts:
     tokenizer = Tokenizer.from_str(json.dumps(described))
     tokenizer.encode_special_tokens = True
     parts.network.add_clauses()
+    parts.network.add_lexicon()
     return replace(parts, tokenizer=tokenizer)
 
 
 class Lesson:
     """One sentence, or one phrase, and all that the student should say about it."""
 
-    def __init__(self, tokenizer: Tokenizer, text: str, marker: Stance = Stance.NONE, whole: bool = False) -> None:
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        text: str,
+        marker: Stance = Stance.NONE,
+        whole: bool = False,
+        spans: Sequence[Span] = (),
+    ) -> None:
         window = marked_windows(tokenizer, text, marker)[0]
         self.text, self.offsets = text, window.offsets
-        spans = [(0, len(text))] if whole else clause_spans(text)
+        spans = [(0, len(text))] if whole else list(spans) or clause_spans(text)
         self.spans: list[Span] = [span for span in spans if span[0] < window.offsets[-2][1]] or spans[:1]
         self.clauses = ClauseTargets.unknown(window.offsets, self.spans)
         self.targets = replace(Targets.unknown(window.ids), clauses=self.clauses)
-        self.stance = Stance(marker)
+        self.stance = marker
         self.opinion = np.zeros((len(self.spans), OPINION_SIZE), np.float32)  # the former self's, of each clause
 
     def __len__(self) -> int:

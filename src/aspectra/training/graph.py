@@ -77,9 +77,9 @@ def joint_graph(network: JointNetwork, int8: bool = True) -> bytes:
 
 def network_from_graph(graph: bytes, shape: EncoderShape) -> JointNetwork:
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load_from_string(graph).graph.initializer}
-    network = JointNetwork(Encoder(shape))
+    network = JointNetwork(Encoder(shape), len(stored["output.bias"]))
     if "lexicon.weight" in stored:
-        network.add_clauses()
+        network.add_lexicon()
     weights = {}
     for name in network.state_dict():
         value = stored[name] if name in stored else stored[f"{name}.transposed"].T

@@ -87,7 +87,7 @@ def joint_loss(
     device, wanted = network.device, TargetBatch.of(batch, network.device)
     names = sorted({name for targets in batch for name in targets.topics})
     answers = topic_answers(batch, names, device)
-    if network.lexicon is None:
+    if not network.has_clauses:
         return batch_loss(network, wanted, TopicBatch(*name_ids(tokenizer, names, device), answers) if names else None)
     clauses = (targets.clauses.arrays() for targets in batch if targets.clauses)
     pooling, *about_clauses = (padded(arrays, device) for arrays in zip(*clauses, strict=True))

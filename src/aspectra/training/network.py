@@ -22,11 +22,18 @@ class JointNetwork(nn.Module):
     def device(self) -> torch.device:
         return self.output.weight.device
 
+    @property
+    def has_clauses(self) -> bool:
+        return self.output.out_features == channels.CLAUSE_WIDTH
+
     def add_clauses(self) -> None:
-        """Widen the output to the clause channels. Each token also gets a meaning of its own, which costs no time."""
+        """Widen the output to the clause channels."""
         narrow, self.output = self.output, nn.Linear(self.encoder.width, channels.CLAUSE_WIDTH)
         kept = slice(channels.MEANING.start)
         self.output.weight.data[kept], self.output.bias.data[kept] = narrow.weight[kept], narrow.bias[kept]
+
+    def add_lexicon(self) -> None:
+        """Give each token a meaning of its own. That costs no time, but a third as much space as the embeddings."""
         self.lexicon = nn.Embedding(len(self.get_parameter("encoder.words.weight")), VECTOR_SIZE)
 
     def forward(self, ids: Tensor, real: Tensor) -> Tensor:

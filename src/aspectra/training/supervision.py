@@ -87,8 +87,7 @@ def remember(samples: Sequence[Sample], start: JointParts) -> None:
     """Fill every target with the starting model's own answer, so that outputs without labels keep working."""
     network, device = start.network.eval(), start.network.device
     names = sorted({topic.name for path in STARTER_LISTS.glob("*.txt") for topic in load_topics(path)})
-    has_clauses = network.lexicon is not None
-    if has_clauses:
+    if network.has_clauses:
         vectors = described_topics(network, start.tokenizer, names)
     else:
         vectors = encoded_names(network, *name_ids(start.tokenizer, names, device))
@@ -96,7 +95,7 @@ def remember(samples: Sequence[Sample], start: JointParts) -> None:
         ids, real = padded_ids([sample.targets.ids for sample in batch], device)
         output = network(ids, real)
         clauses = [sample.targets.clauses for sample in batch if sample.targets.clauses]
-        if has_clauses:
+        if network.has_clauses:
             pooling = padded([part.pooling for part in clauses], device)
             presence, polarity = clause_topic_logits(pooling @ output, pooling.any(-1), vectors)
             for part, row_output in zip(clauses, output, strict=True):
