@@ -128,14 +128,15 @@ def _robustness(analyzer: Analyzer, path: Path) -> float:
     return round(100 * sum(right.values()) / len(right), 2)
 
 
+def with_thresholds(analyzer: Analyzer, thresholds: Thresholds) -> None:
+    analyzer.models[0]._decoder = Decoder(replace(analyzer.manifest, thresholds=thresholds))
+    if "clauses" in analyzer.manifest.outputs:
+        analyzer.meanings.topic_thresholds[0] = thresholds.topic
+
+
 def tuned_thresholds(analyzer: Analyzer, data: Path) -> Thresholds:
     sets = {name: examples_of(data, name, test=False) for name in SETS}
     thresholds, problems = Thresholds(), labelled_sets(data)
-
-    def use(candidate: Thresholds) -> None:
-        analyzer.models[0]._decoder = Decoder(replace(analyzer.manifest, thresholds=candidate))
-        if "clauses" in analyzer.manifest.outputs:
-            analyzer.meanings.topic_thresholds[0] = candidate.topic
 
     def on_problems() -> float:
         """What analysts type counts as much as the two labelled sets together."""
@@ -144,13 +145,13 @@ def tuned_thresholds(analyzer: Analyzer, data: Path) -> Thresholds:
     for field, (values, measures) in TUNED.items():
         totals = {}
         for value in values:
-            use(replace(thresholds, **{field: value}))
+            with_thresholds(analyzer, replace(thresholds, **{field: value}))
             totals[value] = sum(
                 _scored(analyzer, name, sets[name])[measure][score] for name, measure, score in measures
             )
             if field == "topic" and "clauses" in analyzer.manifest.outputs:
                 totals[value] += on_problems()
         thresholds = replace(thresholds, **{field: max(totals, key=totals.__getitem__)})
-    use(thresholds)
+    with_thresholds(analyzer, thresholds)
     judged = evaluate_examples(analyzer, sets["restaurants"] + sets["laptops"] + sets["groceries"])
     return replace(thresholds, temperature=temperature_factor(judged))

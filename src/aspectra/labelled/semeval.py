@@ -98,6 +98,8 @@ def _judgement(mark: Element, text: str) -> Judgement:
     if term == "NULL":
         return Judgement(polarity, None, mark.get("category"))
     start, end = int(mark.get("from", "")), int(mark.get("to", ""))
-    if text[start:end].split() != term.split():
-        raise ValueError(f"offsets {start}-{end} hold {text[start:end]!r}, not the term {term!r}")
-    return Judgement(polarity, (start, end), mark.get("category"))
+    # The published Dutch sets give terms in lower case, and a few Turkish offsets are one too far.
+    for first, last in ((start, end), (start - 1, end - 1)):
+        if text[first:last].casefold().split() == term.casefold().split():
+            return Judgement(polarity, (first, last), mark.get("category"))
+    raise ValueError(f"offsets {start}-{end} hold {text[start:end]!r}, not the term {term!r}")

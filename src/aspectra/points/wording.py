@@ -26,7 +26,7 @@ class Wording(NamedTuple):
 def wordings(kind: Kind, language: str = "en") -> list[Wording]:
     return [
         Wording(text, subject, frozenset(lemmas(text, language) - grammar(language)))
-        for of, subject, text in _rows(language)
+        for of, subject, text, *_ in _rows(language)
         if of == kind
     ]
 
@@ -37,7 +37,7 @@ def grammar(language: str) -> frozenset[str]:
     if language == "en":
         return frozenset(_ENGLISH_GRAMMAR.split())
     rows = _rows(language)
-    uses = Counter(word for _, subject, text in rows for word in lemmas(text, language) - lemmas(subject, language))
+    uses = Counter(word for _, of, text, _ in rows for word in lemmas(text, language) - lemmas(of, language))
     return frozenset(word for word, count in uses.items() if count >= GRAMMAR_SHARE * len(rows))
 
 

@@ -1,0 +1,1 @@
+"""Builds the multilingual model, with the English one as its teacher."""

@@ -1,0 +1,64 @@
+"""The stages of the build. Each keeps its result in the work folder, and is skipped if that is there."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from aspectra.runtime import channels
+from aspectra.runtime.folder import OUTPUTS, SHIPPED, Manifest
+from aspectra.training.export import JointParts
+from aspectra.training.network import JointNetwork
+from aspectra.training.pretrained import load_pretrained
+from recipes.clauses.corpora import build_pool
+from recipes.clauses.stages import trained
+from recipes.multilingual.curriculum import Curriculum, Round
+from recipes.multilingual.distilling import distil
+from recipes.multilingual.lessons import EnglishTeacher
+from recipes.multilingual.sentences import LANGUAGES
+from recipes.multilingual.vocabulary import chosen_pieces, trimmed
+from recipes.stages import kept
+
+ROUNDS = (
+    Round("public", 2.5e-4, slice(0, 75_000), everyday=2500, insurance=9000, m_absa=0.7, rated=0.6, labelled_sets=1),
+    Round("labelled", 2.2e-4, slice(75_000, 140_000), 1500, 4000, 0.6, 0.6, labelled_sets=2, model_labelled=2),
+    Round("written", 2e-4, slice(140_000, 190_000), 500, 2000, 0.4, 0.4, 3, model_labelled=2.5, model_written=3.5),
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The defaults made the shipped model."""
+
+    data: Path
+    work: Path
+    teacher: Path = SHIPPED
+    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def pool_of(plan: Plan) -> list[str]:
+    return [text for _, text in kept(plan.work / "pool.json", lambda: build_pool(plan.data))]
+
+
+def new_student(plan: Plan) -> JointParts:
+    encoder, tokenizer = load_pretrained(plan.encoder)
+    pieces = kept(plan.work / "pieces.json", lambda: chosen_pieces(tokenizer, plan.data, pool_of(plan)[:30_000]))
+    torch.manual_seed(0)
+    encoder, tokenizer = trimmed(encoder, tokenizer, pieces)
+    manifest = Manifest("reviews-multi", "joint", list(OUTPUTS), {"origin": plan.encoder}, ["en", *LANGUAGES])
+    return JointParts(JointNetwork(encoder, channels.CLAUSE_WIDTH), tokenizer, manifest)
+
+
+def trained_student(plan: Plan) -> JointParts:
+    student = new_student(plan)
+    teacher = EnglishTeacher(plan.teacher, student.tokenizer)
+
+    def teach(stage: Round, checkpoint: Path) -> None:
+        curriculum = Curriculum(plan.data, pool_of(plan), teacher, stage)
+        distil(student, curriculum, curriculum.lessons(), checkpoint)
+
+    for stage in ROUNDS:
+        weights = plan.work / f"{stage.name}.safetensors"
+        trained(student.network, weights, partial(teach, stage, weights.with_suffix(".checkpoint")))
+    return student
