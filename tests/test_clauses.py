@@ -62,6 +62,8 @@ def test_what_a_clause_can_make(analyzer, text, kinds):
         ("My payment was declined twice.", "login", []),
         ("The seats on this flight were awful.", "flight cancelled", []),
         ("Delivery was really quick.", "slow delivery", []),
+        ("The friendly staff apologised for the cold food.", "staff", ["positive"]),
+        ("The waiter spilled the soup.", "food", ["neutral"]),
         ("I loved feeding the geese.", "goose", ["positive"]),
     ],
 )

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice, repeat
 from os import PathLike
 from pathlib import Path
@@ -14,11 +14,12 @@ from aspectra.errors import AspectraError
 from aspectra.query import Aspects, Languages, Query, Topics
 from aspectra.results import SENTENCE_SENTIMENTS, SENTIMENTS, Analysis, Aspect, Clause, Opinion, Sentence, Stance, Topic
 from aspectra.runtime.folder import model_folder, shipped_folders
-from aspectra.runtime.meanings import Meanings, topic_hits
+from aspectra.runtime.meanings import Meanings
 from aspectra.runtime.models import Models, Route
 from aspectra.runtime.protocol import Mention, Passage, Reading
 from aspectra.runtime.session import available_cores
 from aspectra.runtime.tokens import Span
+from aspectra.runtime.topic_hits import topic_hits
 from aspectra.text.headings import heading_of
 from aspectra.text.language import ANY_LANGUAGE, is_foreign
 from aspectra.text.language_names import language_name
@@ -129,8 +130,8 @@ class Analyzer:
         ]
         readings = self._read([plan for plan in plans if isinstance(plan, _Plan)], query)
         analyses = [_analysis(p, readings[p.route.model], query) if isinstance(p, _Plan) else p for p in plans]
-        if self._meanings and query.topics:
-            hits = topic_hits(analyses, query.topics, partial(self._meanings.matches, query.phrases))
+        if self._meanings and query.topics and analyses:
+            hits = topic_hits(analyses, query, self._meanings)
             return [replace(analysis, topics=found) for analysis, found in zip(analyses, hits, strict=True)]
         return analyses
 

@@ -112,9 +112,7 @@ class Analysis:
 
     def clause_vectors(self) -> "NDArray[numpy.int8]":
         """The meaning of each clause: [clauses, 128]. Comparable only within one model, or the shipped pair."""
-        import numpy
-
-        return numpy.frombuffer(self.vectors, numpy.int8).reshape(-1, VECTOR_SIZE)
+        return as_vectors(self.vectors)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain lists and dicts, as in a result file."""
@@ -160,3 +158,9 @@ class Analysis:
 def _fields(result: Any) -> dict[str, Any]:
     # dataclasses.asdict deep-copies every value, which costs ten times as much.
     return {name: getattr(result, name) for name in result.__slots__}
+
+
+def as_vectors(stored: bytes) -> "NDArray[numpy.int8]":
+    import numpy
+
+    return numpy.frombuffer(stored, numpy.int8).reshape(-1, VECTOR_SIZE)

@@ -1,10 +1,15 @@
 """Topics that were not asked when the texts were analysed, answered from their clauses."""
 
+from itertools import groupby
+
 from aspectra.insights.loading import Results, vector_blocks
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.tables import Tables
+from aspectra.runtime.topic_hits import MatchedClause, best_hits
 from aspectra.text.markup import Readable, without_surrogates
 from aspectra.topics import TopicQuery
+
+TEXTS_AT_ONCE = 10_000
 
 
 def answer_topics(tables: Tables, results: Results, options: ReportOptions) -> list[str]:
@@ -27,27 +32,33 @@ def answer_topics(tables: Tables, results: Results, options: ReportOptions) -> l
 
 
 def _match(tables: Tables, results: Results, topics: list[TopicQuery], redefined: list[str]) -> None:
-    """A sentence gets one hit for a topic, with the sentiment of the clause that matches best."""
     query = results.analyzer.query(None, topics)
     tables.create("matches", "clause INT, topic INT, strength DOUBLE")
     for clauses, vectors in vector_blocks(results, tables.one("SELECT count(*) FROM clauses")[0]):
         matches = results.analyzer.meanings.matches(query.phrases, vectors, *_clause_texts(tables, clauses))
         tables.insert("matches", *zip(*((clauses.start + m.clause, m.topic, m.strength) for m in matches), strict=True))
     # Where a file was asked already, its own hits stand.
-    tables.run(
+    matched = tables.stream(
         """
-        INSERT INTO topic_hits
-        SELECT c.text, coalesce(s.start, c.start) AS first, coalesce(s.stop, c.stop), sentiment, confidence,
-            $names[topic + 1] AS name
+        SELECT c.text, coalesce(s.start, c.start), coalesce(s.stop, c.stop), topic, strength, language,
+            (c.sentiment, c.confidence), coalesce(terms, [])
         FROM matches JOIN clauses c USING (clause)
         LEFT JOIN sentences s ON s.text = c.text AND c.start >= s.start AND c.start < s.stop
+        LEFT JOIN (
+            SELECT clause, list((spelling, m.sentiment, m.confidence) ORDER BY m.start, m.stop) AS terms
+            FROM clauses c SEMI JOIN matches USING (clause)
+            JOIN mentions m ON m.text = c.text AND m.start >= c.start AND m.start < c.stop GROUP BY clause
+        ) USING (clause)
         JOIN records r ON r.text = c.text JOIN origins USING (origin)
-        WHERE name NOT IN asked OR name IN $redefined::TEXT[]
-        QUALIFY row_number() OVER (PARTITION BY c.text, first, topic ORDER BY strength DESC, clause DESC) = 1
+        WHERE $names[topic + 1] NOT IN asked OR $names[topic + 1] IN $redefined::TEXT[] ORDER BY clause
         """,
         names=list(query.topics),
         redefined=redefined,
     )
+    for _, clauses_of_texts in groupby(map(MatchedClause._make, matched), lambda clause: clause.text // TEXTS_AT_ONCE):
+        hits = best_hits(clauses_of_texts, query, results.analyzer.meanings)
+        rows = ((text, hit.start, hit.end, hit.sentiment, hit.confidence, hit.name) for text, hit in hits)
+        tables.insert("topic_hits", *zip(*rows, strict=True))
     tables.drop("matches")
 
 

@@ -71,7 +71,8 @@ _TABLES = f"""
     CREATE TABLE sentences ({_PLACE}, flags UTINYINT NOT NULL, quality FLOAT NOT NULL);
     CREATE TABLE mentions (
         {_PLACE}, flags UTINYINT NOT NULL, quality FLOAT NOT NULL, sentence INT, spelling TEXT NOT NULL,
-        overall BOOL NOT NULL, capitalised BOOL, opinions STRUCT(start INT, stop INT, words TEXT)[]
+        overall BOOL NOT NULL, capitalised BOOL, opinions STRUCT(start INT, stop INT, words TEXT)[],
+        sentiment feeling, confidence FLOAT
     );
     CREATE TABLE clauses (
         clause INT, {_PLACE}, sentiment feeling NOT NULL, confidence FLOAT NOT NULL, request BOOL, specific BOOL
@@ -128,7 +129,7 @@ _SPREAD = f"""
         s.start, lower(m.term), m.overall,
         -- In German every noun has a capital
         if(m.start > s.start AND language IS DISTINCT FROM 'de', m.term[1] <> lower(m.term[1]), NULL),
-        [(o.start, o."end", lower(o.text)) FOR o IN m.opinions]
+        [(o.start, o."end", lower(o.text)) FOR o IN m.opinions], m.sentiment, m.confidence
     FROM (
         SELECT number, language, m, sentences[place - nth] AS s
         FROM (

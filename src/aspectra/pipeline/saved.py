@@ -28,7 +28,7 @@ from aspectra.files.vector_cache import (
 )
 from aspectra.pipeline.watcher import Watcher
 from aspectra.query import Query
-from aspectra.results import VECTOR_SIZE, Stance
+from aspectra.results import Stance, as_vectors
 from aspectra.scratch import publish
 from aspectra.text.language import language_of
 
@@ -50,8 +50,7 @@ class SavedResults:
 
     def vectors(self) -> Iterator[NDArray[np.int8]]:
         for _, cache in self.caches:
-            for block in cache.vectors():
-                yield np.frombuffer(block, np.int8).reshape(-1, VECTOR_SIZE)
+            yield from map(as_vectors, cache.vectors())
 
 
 def _merged(line: bytes, added: bytes) -> bytes:

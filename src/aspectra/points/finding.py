@@ -9,9 +9,9 @@ import numpy as np
 
 from aspectra.analyzer import Analyzer
 from aspectra.points import grouping
-from aspectra.points.naming import Clauses, Namer
+from aspectra.points.naming import Clauses, Crowd, Namer
 from aspectra.results import VECTOR_SIZE, Kind
-from aspectra.runtime.clauses import stored
+from aspectra.runtime.clauses import cosines, stored
 from aspectra.runtime.decoder import Array
 from aspectra.runtime.meanings import Meanings
 from aspectra.topics import TopicQuery
@@ -53,7 +53,7 @@ class Points:
         vectors = grouping.centred(vectors, self.common)
         nearest, closeness = grouping.nearest(vectors, self.centres, COUNTED)
         if self.points:
-            closeness = (closeness + grouping.cosines(vectors, self.names)[np.arange(len(vectors)), nearest]) / 2
+            closeness = (closeness + cosines(vectors, self.names)[np.arange(len(vectors)), nearest]) / 2
         return np.append(self.owners, -1)[nearest], closeness
 
 
@@ -94,7 +94,7 @@ def find_points(
     languages = [sample.languages[index] if sample.languages else sample.language for index in order]
     namer = Namer(kind, Clauses(texts, reviews.tolist(), languages), sample.language, meanings, common, private)
     for index in sorted(range(len(given), len(centres)), key=lambda index: -len(crowds[index])):
-        if name := namer.name(crowds[index], centres[index]):
+        if name := namer.name(Crowd(crowds[index], vectors[crowds[index]], centres[index])):
             short = [] if private else [texts[i] for i in crowds[index] if len(texts[i]) <= LONGEST_EXAMPLE]
             point = Point(name.text, name.text, tuple(dict.fromkeys([name.text, *short]))[:EXAMPLES])
             centre = stored(centres[index] + NAME_PULL * name.vector.astype(np.float32))
@@ -106,9 +106,7 @@ def find_points(
     middles = grouping.centred(middles, common)
     points = (
         replace(draft.point, theme=theme or draft.subject or draft.point.theme, related=_related(index, alike))
-        for index, (draft, theme, alike) in enumerate(
-            zip(drafts, themes, grouping.cosines(middles, middles), strict=True)
-        )
+        for index, (draft, theme, alike) in enumerate(zip(drafts, themes, cosines(middles, middles), strict=True))
     )
     centres, owners = _centres_of(drafts)
     return Points(tuple(points), common, centres, owners, np.array([drafts[owner].name_vector for owner in owners]))

@@ -5,7 +5,7 @@ Vectors and centres hold whole numbers, whose products are exact, so the result 
 
 import numpy as np
 
-from aspectra.runtime.clauses import VECTOR_LENGTH, stored
+from aspectra.runtime.clauses import cosines, stored
 from aspectra.runtime.decoder import Array
 
 # Cosines between centred vectors, chosen on development data.
@@ -16,11 +16,6 @@ FEWEST_REVIEWS = 3
 MOST_CENTRES = 80
 MOST_SEEDS = 1500
 ROUNDS = 3
-
-
-def cosines(left: Array, right: Array) -> Array:
-    products: Array = left.astype(np.float32) @ right.astype(np.float32).T
-    return products / VECTOR_LENGTH**2
 
 
 def common_part(vectors: Array) -> Array:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aspectra.points.grouping import centred, cosines
+from aspectra.points.grouping import centred
 from aspectra.points.wording import Wording, grammar, wordings
 from aspectra.results import Kind
 from aspectra.runtime import channels
-from aspectra.runtime.clauses import stored
+from aspectra.runtime.clauses import cosines, stored
 from aspectra.runtime.decoder import Array
 from aspectra.runtime.meanings import Meanings
 from aspectra.text.lemmas import lemmas
@@ -22,15 +22,16 @@ from aspectra.text.words import word_count
 SHORTEST, LONGEST = 2, 8  # words
 OWN_TRIED, WORDINGS_TRIED = 10, 20
 PRIVATE_REVIEWS = 5
+CORE_SHARE, SMALLEST_CORE = 0.2, 3  # of a point's clauses: those that are closest to a name, and so bear it out
 # What a name's cosine with its point is worth less for:
-FOREIGN_WORD = 0.08  # each word that none of the point's reviews uses, and less as more of them do
+FOREIGN_WORD = 0.06  # each word that none of the point's reviews uses, and less as more of them do
 COMMON_WORD = 0.15  # the share of them from which on a word costs nothing
-POOR_HEADLINE = 0.4
-OWN_CLAUSE = 0.06  # being one of the clauses that placed the centre
-WORST = 0.42  # a crowd that nothing describes better than this is not one thing
+POOR_HEADLINE = 0.3
+OWN_CLAUSE = 0.11  # being one of the clauses that placed the centre
+WORST = 0.4  # a crowd that nothing describes better than this is not one thing
 # A point's reviews in the main language can name it if they are this many, or half of them all.
 ENOUGH_TO_NAME = 3
-WORST_TRANSLATION = 0.7  # strict, since no review's words vouch for a wording in another language
+WORST_TRANSLATION = 0.68  # strict, since no review's words vouch for a wording in another language
 _PLAIN = re.compile(r"[^\W\d_]+(?:[ '’/-][^\W\d_]+)*")
 
 
@@ -38,6 +39,12 @@ class Clauses(NamedTuple):
     texts: Sequence[str]
     reviews: Sequence[int]
     languages: Sequence[str]
+
+
+class Crowd(NamedTuple):
+    members: Sequence[int]  # its clauses, the closest first
+    vectors: Array  # theirs
+    centre: Array
 
 
 class Name(NamedTuple):
@@ -59,35 +66,38 @@ class Namer:
         }
         self._described: dict[tuple[str, str], Array] = {}
 
-    def name(self, members: Sequence[int], centre: Array) -> Name | None:
-        """`members` are the point's clauses, the closest first. None if nothing describes them well.
+    def name(self, crowd: Crowd) -> Name | None:
+        """None if nothing describes the crowd well.
 
         The name is in the main language if that has a good one, and else in the commonest of the point's own.
         """
-        written = {self._clauses.reviews[index]: self._clauses.languages[index] for index in members}
+        written = {self._clauses.reviews[index]: self._clauses.languages[index] for index in crowd.members}
         reviews, main = Counter(written.values()), self._main
-        if reviews[main] >= min(ENOUGH_TO_NAME, reviews.total() / 2) and (name := self._own(members, centre, main)):
+        if reviews[main] >= min(ENOUGH_TO_NAME, reviews.total() / 2) and (name := self._own(crowd, main)):
             return name
         others = [language for language, _ in reviews.most_common() if language != main]
         if not others or reviews[main] > reviews.total() / 2:
             return None
-        translated = self._best(dict.fromkeys(self._vocabularies[main].wordings, 0.0), centre, main, WORST_TRANSLATION)
-        return translated or self._own(members, centre, others[0])
+        translated = self._best(dict.fromkeys(self._vocabularies[main].wordings, 0.0), crowd, main, WORST_TRANSLATION)
+        return translated or self._own(crowd, others[0])
 
     def subjects(self, members: Sequence[int]) -> set[str]:
         """What the point could be filed under, in the main language."""
         return self._vocabularies[self._main].subjects(members)
 
-    def _own(self, members: Sequence[int], centre: Array, language: str) -> Name | None:
-        return self._best(self._vocabularies[language].candidates(members), centre, language, WORST)
+    def _own(self, crowd: Crowd, language: str) -> Name | None:
+        return self._best(self._vocabularies[language].candidates(crowd.members), crowd, language, WORST)
 
-    def _best(self, costs: dict[str, float], centre: Array, language: str, worst: float) -> Name | None:
-        if not costs:
+    def _best(self, costs: dict[str, float], crowd: Crowd, language: str, worst: float) -> Name | None:
+        if not costs or not crowd.members:
             return None
         described = self._describe(list(costs), language)
         vectors = centred(stored(described[:, channels.MEANING]), self._common)
         doubt = POOR_HEADLINE / (1 + np.exp(described[:, channels.HEADLINE]))
-        scores = cosines(vectors, centre[None])[:, 0] - doubt - np.array(list(costs.values()))
+        core = np.sort(cosines(vectors, crowd.vectors))[:, -max(SMALLEST_CORE, int(CORE_SHARE * len(crowd.members))) :]
+        scores = (
+            (cosines(vectors, crowd.centre[None])[:, 0] + core.mean(1)) / 2 - doubt - np.array(list(costs.values()))
+        )
         text = list(costs)[best := int(scores.argmax())]
         subject = self._vocabularies[language].subject_of(text)
         return Name(text, subject, vectors[best]) if scores[best] >= worst else None

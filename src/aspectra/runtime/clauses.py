@@ -38,6 +38,12 @@ def stored(vectors: NDArray[Any]) -> NDArray[np.int8]:
     return integers
 
 
+def cosines(left: NDArray[Any], right: NDArray[Any]) -> NDArray[np.float32]:
+    """Of stored vectors. Sums of whole numbers are exact, so none depends on what else shares the product."""
+    products: NDArray[np.float32] = left.astype(np.float32) @ right.astype(np.float32).T
+    return products / np.float32(VECTOR_LENGTH**2)
+
+
 def _whole_sentence(parts: Sequence[tuple[Window, NDArray[Any]]]) -> tuple[list[Span], NDArray[Any]]:
     """Each token once, from the window that answers for it."""
     if len(parts) == 1:

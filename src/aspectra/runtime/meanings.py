@@ -1,6 +1,5 @@
 """What a model with clause vectors makes of short phrases: topics, questions and names."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
@@ -8,9 +7,9 @@ from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from aspectra.results import VECTOR_SIZE, Analysis, Stance, Topic
+from aspectra.results import Stance, as_vectors
 from aspectra.runtime import channels
-from aspectra.runtime.clauses import VECTOR_LENGTH, stored
+from aspectra.runtime.clauses import VECTOR_LENGTH, cosines, stored
 from aspectra.runtime.decoder import Array
 from aspectra.runtime.joint import JointModel
 from aspectra.runtime.models import Models
@@ -45,6 +44,7 @@ class Meanings:
         # Not of methods: that would be a cycle, and keep a dropped model in memory until the next collection.
         self.stance: Callable[..., Stance] = lru_cache(maxsize=4096)(partial(_stance, models))
         self._phrase = lru_cache(maxsize=4096)(partial(_phrase, models))
+        self._term = lru_cache(maxsize=16_384)(partial(_term, models))
 
     def describe(self, phrases: Sequence[str], languages: Sequence[str | None] | None = None) -> Array:
         """[phrases, channels]. A short phrase's language is hard to tell, so pass `languages` where they are known."""
@@ -71,6 +71,15 @@ class Meanings:
         ]
         return sorted(found)
 
+    def term_matches(
+        self, topics: TopicPhrases, terms: Sequence[str], languages: Sequence[str | None]
+    ) -> list[TopicMatch]:
+        """`matches` for terms, each read by itself. A complaint such as "slow service" is about more than any term."""
+        readers = map(self._models.for_language, languages)
+        vectors = as_vectors(b"".join(map(self._term, terms, readers)))
+        complaints = [self._phrase(phrases[0], 0).complains for phrases in topics]
+        return [match for match in self.matches(topics, vectors, terms, languages) if not complaints[match.topic]]
+
     def _matches(
         self, topics: TopicPhrases, vectors: Array, texts: Sequence[str], language: str | None
     ) -> list[tuple[int, int, float]]:
@@ -78,10 +87,8 @@ class Meanings:
         reader = self._models.for_language(language)
         wordings = [phrase for phrases in topics for phrase in phrases]
         phrases, threshold = [self._phrase(phrase, reader) for phrase in wordings], self.topic_thresholds[reader]
-        # Sums of whole numbers are exact, so an answer does not depend on what else shares the product.
-        products = vectors.astype(np.float32) @ np.array([phrase.vector for phrase in phrases], np.float32).T
         breadth = np.array([phrase.breadth for phrase in phrases], np.float32)
-        logits = channels.match_logits(products / VECTOR_LENGTH**2, breadth)
+        logits = channels.match_logits(cosines(vectors, np.array([phrase.vector for phrase in phrases])), breadth)
         praise = vectors[:, FEELING] > CLEAR_FEELING
         logits[np.ix_(praise, np.array([phrase.complains for phrase in phrases]))] = -np.inf
         # The lemma of "doesn't" is "do".
@@ -103,24 +110,6 @@ def _indices(keys: Iterable[Key]) -> dict[Key, list[int]]:
     return indices
 
 
-def topic_hits(
-    analyses: Sequence[Analysis], names: Sequence[str], match: Callable[..., list[TopicMatch]]
-) -> list[tuple[Topic, ...]]:
-    """One hit for each sentence and topic, with the sentiment of the clause that matches best."""
-    clauses = [(index, clause) for index, analysis in enumerate(analyses) for clause in analysis.clauses]
-    texts = [Readable(analyses[index].text[clause.start : clause.end]).text for index, clause in clauses]
-    vectors = np.frombuffer(b"".join(analysis.vectors for analysis in analyses), np.int8).reshape(-1, VECTOR_SIZE)
-    hits: list[dict[tuple[int, int], Topic]] = [{} for _ in analyses]
-    matches = match(vectors, texts, [analyses[index].language for index, _ in clauses])
-    for found in sorted(matches, key=lambda found: found.strength):  # the best is written last
-        index, clause = clauses[found.clause]
-        sentences = analyses[index].sentences
-        where = sentences[bisect_right(sentences, clause.start, key=lambda s: s.start) - 1] if sentences else clause
-        topic = Topic(names[found.topic], clause.sentiment, clause.confidence, where.start, where.end)
-        hits[index][where.start, found.topic] = topic
-    return [tuple(found[key] for key in sorted(found)) for found in hits]
-
-
 def _joint(models: Models, index: int) -> JointModel:
     return cast(JointModel, models[index])
 
@@ -130,6 +119,10 @@ def _stance(models: Models, question: str, reader: int | None = None) -> Stance:
     words = Readable(question[:LONGEST_QUESTION]).text.replace("_", " ")
     model = _joint(models, models.for_phrase(words) if reader is None else reader)
     return list(Stance)[int(model.describe([words])[0, channels.STANCE].argmax())]
+
+
+def _term(models: Models, term: str, reader: int) -> bytes:
+    return stored(_joint(models, reader).describe([term])[0, channels.MEANING]).tobytes()
 
 
 def _phrase(models: Models, phrase: str, reader: int) -> _Phrase:
