@@ -9,13 +9,16 @@ from aspectra.runtime.clauses import cosines, stored
 from aspectra.runtime.decoder import Array
 
 # Cosines between centred vectors, chosen on development data.
-CORE = 0.72  # the clauses this close to a centre are what places it
+CORE = 0.72  # clauses this close are in one crowd
 REACH = 0.5  # a clause this close to its nearest centre is in that crowd
 SAME = 0.66  # two centres this close say the same
+FULL_PULL_FROM = 0.95
+FULL_PULL = 15  # a whole number, and small enough that float32 holds any sum exactly
+SMALLEST_CROWD = 1.5  # in clauses at full pull
 FEWEST_REVIEWS = 3
 MOST_CENTRES = 80
 MOST_SEEDS = 1500
-ROUNDS = 3
+ROUNDS = 8
 
 
 def common_part(vectors: Array) -> Array:
@@ -23,7 +26,7 @@ def common_part(vectors: Array) -> Array:
 
     Clauses in a crowd weigh less, and few different clauses give little, so that a file's one big point is not lost.
     """
-    crowds = np.concatenate([_around(part, vectors).sum(1) for part in _parts(vectors)]).clip(min=1)
+    crowds = np.concatenate([(cosines(part, vectors) >= CORE).sum(1) for part in _parts(vectors)]).clip(min=1)
     weights, different = crowds**-0.5, (1 / crowds).sum()
     mean = (vectors * weights[:, None]).sum(0) / max(weights.sum(), 1)
     common: Array = np.rint(mean * different / (different + 3)).astype(np.float32)
@@ -53,20 +56,20 @@ def find_centres(vectors: Array, reviews: Array, fixed: Array) -> Array:
     vectors, reviews = vectors[free], reviews[free]
     modes = vectors[:: len(vectors) // MOST_SEEDS + 1]
     for _ in range(ROUNDS):
-        modes = np.unique(np.concatenate([_means(_around(part, vectors), vectors) for part in _parts(modes)]), axis=0)
-    around = np.concatenate([_around(part, vectors) for part in _parts(modes)])
+        modes = np.unique(np.concatenate([_means(_pull(part, vectors), vectors) for part in _parts(modes)]), axis=0)
+    pulls = np.concatenate([_pull(part, vectors).astype(np.uint8) for part in _parts(modes)])
+    unclaimed = np.full(len(vectors), FULL_PULL, np.float32)
     open_modes = nearest(modes, fixed, SAME)[0] < 0
     chosen: list[int] = []
     while open_modes.any() and len(chosen) < MOST_CENTRES:
-        sizes = np.where(open_modes, around.sum(1), 0)
-        best = int(sizes.argmax())
-        if sizes[best] < 2:
+        candidates = np.flatnonzero(open_modes)
+        sizes = pulls[candidates] @ unclaimed / FULL_PULL**2
+        if sizes.max() < SMALLEST_CROWD:
             break
+        chosen.append(best := int(candidates[sizes.argmax()]))
+        open_modes &= cosines(modes, modes[[best]])[:, 0] < SAME
         open_modes[best] = False
-        if len(np.unique(reviews[around[best]])) >= 2:
-            chosen.append(best)
-            open_modes &= cosines(modes, modes[[best]])[:, 0] < SAME
-            around[:, around[best].copy()] = False
+        unclaimed = np.rint(unclaimed * (FULL_PULL - pulls[best]) / FULL_PULL)
     centres = modes[chosen]
     members = nearest(vectors, centres)[0] == np.arange(len(centres))[:, None]
     enough = [len(np.unique(reviews[row])) >= FEWEST_REVIEWS for row in members]
@@ -78,8 +81,11 @@ def _parts(modes: Array) -> list[Array]:
     return np.array_split(modes, len(modes) // 256 + 1)
 
 
-def _around(modes: Array, vectors: Array) -> Array:
-    return cosines(modes, vectors) >= CORE
+def _pull(modes: Array, vectors: Array) -> Array:
+    """How much each vector counts towards each mode. It fades out, since a sharp edge lets one new review move a mode."""
+    nearness = ((cosines(modes, vectors) - REACH) / (FULL_PULL_FROM - REACH)).clip(0, 1)
+    pulls: Array = np.rint(FULL_PULL * nearness * nearness)
+    return pulls
 
 
 def _means(members: Array, vectors: Array) -> Array:
