@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aspectra.text.clauses import clause_spans
+from aspectra.text.clauses import clause_spans, runs_on
 from aspectra.text.headings import heading_of
 from aspectra.text.lemmas import lemmas
 from aspectra.text.sentences import sentence_spans
-from aspectra.text.words import bare_term, occurrences, whole_words, word_count
+from aspectra.text.words import bare_term, occurrences, whole_opinion, whole_words, word_count
 
 LANGUAGES = "ar de es fr id it ja ko nl pl pt ru tr zh".split()  # noqa: SIM905
 PIECES = [*"。！.?…،؟，、 \n「」服务は방이éЖжب3", " y ", " aber ", "但是", "けど", "지만 ", " وال", "z.B.", "..."]
@@ -81,6 +81,11 @@ def test_a_term_is_whole_and_bare(language, marked, term):
     assert text[start:end] == term
 
 
+def test_an_opinion_keeps_its_ending_and_a_name_does_not_run_on():
+    assert [whole_opinion("역에서 가까움", 5, 6), whole_opinion("部屋が狭かったです", 3, 4)] == [(4, 7), (3, 7)]
+    assert runs_on("조식도 맛있었고", "ko") and runs_on("駅から近く", "ja") and not runs_on("部屋が狭い", "ja")
+
+
 def test_a_term_occurs_before_a_particle_and_after_an_article():
     assert list(occurrences("배터리", "배터리가 닳아요")) == [(0, 3)]
     assert list(occurrences("خدمة", "والخدمة مستخدمة")) == [(3, 7)]
@@ -94,6 +99,7 @@ def test_a_term_occurs_before_a_particle_and_after_an_article():
         ("ru", "номер", "в номерах"),
         ("ar", "غرفة", "والغرف صغيرة"),
         ("zh", "服务", "这里服务员很差"),
+        ("ja", "部屋が狭い", "部屋は狭いし暗い"),
         ("ko", "방", "방이 작아요"),
     ],
 )

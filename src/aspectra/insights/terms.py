@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -56,7 +57,13 @@ class _Term(NamedTuple):
 
     @property
     def text(self) -> str:
-        return " ".join(self.words)
+        text = " ".join(self.words)
+        return text.title() if self.language == "de" else text
+
+    @property
+    def stem(self) -> object:
+        """Equal for the forms of a word. In English a plural may be another thing, as "glasses" are."""
+        return self if self.language == "en" else (self.language, frozenset(lemmas(self.text, self.language)))
 
     def parts(self) -> tuple["_Term", "_Term"]:
         """All but the last word, and that word."""
@@ -75,7 +82,11 @@ def leaders(
     nouns = _ANY_NOUNS.split()
     vector = dict(zip(parts, unit(vectors - embed(nouns, ["en"] * len(nouns)).mean(0)), strict=True))
     cores = [_core(term, vector) for term in whole]
-    matrix = np.array([vector[core] for core in cores])
+    # A bare form may be ambiguous where an inflected one is not, so all forms of a word share their mean.
+    forms = defaultdict(list)
+    for core in cores:
+        forms[core.stem].append(vector[core])
+    matrix = unit(np.array([np.mean(forms[core.stem], axis=0) for core in cores]))
     cosines = matrix @ matrix.T
     joined = list(range(len(terms)))
     for index in range(1, len(terms)):
@@ -99,10 +110,8 @@ def _one_theme(first: _Term, second: _Term, cosine: float) -> bool:
     keys = sorted((term_key(first.text), term_key(second.text)), key=len)
     if re.sub(r"\D", "", keys[0]) != re.sub(r"\D", "", keys[1]):  # "gate 4" is never "gate 5"
         return False
-    language = first.language
-    if language != second.language:
+    if first.language != second.language:
         return bool(cosine >= TRANSLATED)
-    inflected = language != "en" and lemmas(first.text, language) == lemmas(second.text, language)
     stem = keys[0] if len(keys[0]) < 5 else keys[0].removesuffix("e")
     one_word = len(first.words) == len(second.words) == 1 and keys[1].startswith(stem)
-    return bool(cosine >= (PLURAL if keys[0] == keys[1] or inflected else ALIKE if one_word else SAME))
+    return bool(cosine >= (PLURAL if keys[0] == keys[1] else ALIKE if one_word else SAME))

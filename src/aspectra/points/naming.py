@@ -15,6 +15,7 @@ from aspectra.runtime import channels
 from aspectra.runtime.clauses import cosines, stored
 from aspectra.runtime.decoder import Array
 from aspectra.runtime.meanings import Meanings
+from aspectra.text.clauses import runs_on
 from aspectra.text.lemmas import lemmas
 from aspectra.text.scripts import UNSPACED_LANGUAGES
 from aspectra.text.words import word_count
@@ -184,7 +185,7 @@ class _Vocabulary:
     def _can_name(self, index: int) -> bool:
         """A word that nobody else uses is a name, a slip, or one customer's detail."""
         text, words = self._clauses.texts[index], self._words[index] - grammar(self._language)
-        plain = SHORTEST <= word_count(text) <= LONGEST and _PLAIN.fullmatch(text)
+        plain = SHORTEST <= word_count(text) <= LONGEST and _PLAIN.fullmatch(text) and not runs_on(text, self._language)
         return bool(plain) and all(self._used[word] >= self._fewest for word in words)
 
 

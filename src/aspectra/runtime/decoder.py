@@ -14,7 +14,7 @@ from aspectra.runtime.folder import Manifest
 from aspectra.runtime.protocol import Mention, Passage, Reading, probabilities
 from aspectra.runtime.terms import likely_terms
 from aspectra.runtime.tokens import Span, Window, nearest_token, tokens_within
-from aspectra.text.words import bare_term, whole_words
+from aspectra.text.words import bare_term, whole_opinion, whole_words
 
 Array = NDArray[Any]
 
@@ -125,7 +125,7 @@ def _word_spans(text: str, offsets: Sequence[Span], tokens: Sequence[int]) -> li
     previous = -2
     for token in tokens:
         if offsets[token][0] < offsets[token][1]:
-            start, end = whole_words(text, *offsets[token])
+            start, end = whole_opinion(text, *offsets[token])
             joins = spans and (token == previous + 1 or start <= spans[-1][1])
             spans.append((spans.pop()[0] if joins else start, end))
             previous = token

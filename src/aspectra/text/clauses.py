@@ -68,6 +68,10 @@ _JOINERS = {
         gaps="(?<=지만|는데|은데|한데|으나|으며|[하좋았었있없않되]고) (?!싶|있)",
     ),
 }
+_RUNNING_ON = {
+    "ja": re.compile("(?:[がてでくしりも]|けど|から|ため)$"),
+    "ko": re.compile("(?:[고만데나며서]|니까)(?<!최고)$"),
+}
 _MARKS = r"[,;:](?!(?<=\d.)\d|/)|[()\[\]|•…—，、；：،؛（）]|\.{2,}|\s[-–&+]\s|[!?]+(?=\w)"
 _LEADING = r"[\s,;:.()\[\]|•…—–&+*>!?，、；：،؛（）¡・-]|\d{1,2}[.)]\s"
 _TRAILING = " \t\r\n,;:.([|•…—–&+-!，、；：،؛（。！\u3000"
@@ -95,6 +99,11 @@ def clause_spans(sentence: str, language: str | None = "en") -> list[tuple[int, 
             start, words = position, 0
     spans.append(_trimmed(sentence, start, len(sentence), rules))
     return [(start, end) for start, end in spans if start < end] or [(0, len(sentence))]
+
+
+def runs_on(clause: str, language: str) -> bool:
+    """Whether a clause ends as only one that leads to another does: "맛있었고", "狭いですが"."""
+    return language in _RUNNING_ON and bool(_RUNNING_ON[language].search(clause))
 
 
 @cache

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence, Set
 from functools import lru_cache
 
-from aspectra.text.scripts import ARABIC_MARKS, HANGUL, UNSPACED
+from aspectra.text.scripts import ARABIC_MARKS, HAN, HANGUL, HIRAGANA, KATAKANA, UNSPACED
 from aspectra.text.words import bare_term
 
 # Stemmers, because simplemma's dictionaries for these take 126 MB and four seconds to open.
@@ -24,7 +24,7 @@ _STEMMERS = {
 }
 SHORTEST_STEM = 3
 _ENGLISH_WORD = re.compile(r"\w+(?:'\w+)?")
-_WORD = re.compile(rf"([{UNSPACED}]+)|([{HANGUL}]+)|([^\W{UNSPACED}{HANGUL}]+)")
+_WORD = re.compile(rf"([{HAN}]+|[{HIRAGANA}]{{2,}})|([{HANGUL}]+)|([{KATAKANA}]+|[^\W{UNSPACED}{HANGUL}]+)")
 _UNWRITTEN = re.compile(f"[{ARABIC_MARKS}\u0640\u0307]|\\bو(?=ال)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -53,7 +53,7 @@ def is_english_vocabulary(text: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def piece_lemmas(piece: str, language: str | None) -> frozenset[str]:
-    """Of what stands between two spaces. In Chinese and Japanese, every two neighbouring characters make one."""
+    """Of what stands between two spaces. In Chinese characters and in hiragana, every two neighbours make one."""
     if language in ("en", None):
         return frozenset(map(_english_lemma, _ENGLISH_WORD.findall(piece.lower().replace("’", "'"))))
     found = set()

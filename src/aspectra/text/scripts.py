@@ -10,4 +10,4 @@ UNSPACED = HAN + HIRAGANA + KATAKANA  # Chinese and Japanese
 UNSPACED_LANGUAGES = ("zh", "ja")
 
 # For measuring a text: what says about as much there as a word of English does.
-UNSPACED_WORD = rf"(?:[{HAN}]{{1,2}}|[{KATAKANA}]+)[{HIRAGANA}]{{0,2}}|[{HIRAGANA}]{{1,4}}"
+UNSPACED_WORD = rf"[おご]?(?:[{HAN}]{{1,2}}|[{KATAKANA}]+)[{HIRAGANA}]{{0,2}}|[{HIRAGANA}]{{1,4}}"

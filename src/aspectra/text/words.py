@@ -20,6 +20,7 @@ _ATTACHED = {
     "zh": re.compile("的?(?P<term>..+?)[的很也都]?"),
     "ja": re.compile(f"[のはがをも]?(?P<term>[{HAN}{KATAKANA}]+)[のはがをもにで]?"),
 }
+_ENDING = re.compile(f"(?<=[{HANGUL}])[{HANGUL}]+|(?<=[{HAN}し])し?(?:い|かった|くない|くて|く)")
 _ARABIC_PREFIX = re.compile(r"(?<!\w)[وف]?(?:[بك]?ال|لل|[بل])?\Z")  # "and", "with", "the"
 
 
@@ -50,6 +51,16 @@ def _inside_word(text: str, cut: int) -> bool:
     return ("'" in (text[cut - 1], text[cut]) or "’" in (text[cut - 1], text[cut])) and bool(
         NEGATION.search(text, max(cut - 2, 0), cut + 3)
     )
+
+
+def whole_opinion(text: str, start: int, end: int) -> tuple[int, int]:
+    """Like `whole_words`, and with the ending that a Korean or Japanese adjective cannot be read without."""
+    start, end = whole_words(text, start, end)
+    if text[end - 1] > "\u3000" and (ending := _ENDING.match(text, end)):
+        end = ending.end()
+    while start > 0 and "가" <= text[start] <= "힣" and "가" <= text[start - 1] <= "힣":
+        start -= 1
+    return start, end
 
 
 def bare_term(text: str, start: int, end: int, language: str | None) -> tuple[int, int]:
