@@ -8,7 +8,6 @@ import typer
 
 from aspectra.runtime.folder import OUTPUTS, SHIPPED
 from recipes.clauses.stages import Plan, trained_student
-from recipes.clauses.wordings import write_wordings
 from recipes.publishing import publish
 
 TRAINING_DATA = [
@@ -35,7 +34,6 @@ def main(
     )
     notes = Path(__file__).with_name("card_notes.md").read_text(encoding="utf-8")
     publish(replace(student, manifest=manifest), data, work, output, notes)
-    write_wordings()
 
 
 if __name__ == "__main__":
