@@ -1,7 +1,8 @@
 """From the joint network's channels to a sentence's clauses and their vectors."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,15 +17,23 @@ from aspectra.text.clauses import clause_spans
 VECTOR_LENGTH = 256  # of a stored vector; hardly any of its values reaches half of that
 
 
-def read_clauses(passage: Passage, parts: Sequence[tuple[Window, NDArray[Any]]]) -> tuple[list[Clause], bytes]:
-    """`parts` are the sentence's windows, each with its channels [tokens, width]."""
-    spans = clause_spans(passage.text, passage.language)
-    offsets, rows = _whole_sentence(parts)
-    pieces = [rows[first:stop] for first, stop in token_ranges(offsets, spans)]
-    means = np.array([piece.sum(0) / max(len(piece), 1) for piece in pieces])
+def read_clauses(
+    sentences: Iterable[tuple[Passage, Sequence[tuple[Window, NDArray[Any]]]]],
+) -> Iterator[tuple[list[Clause], bytes]]:
+    """Each sentence comes with its windows and their channels [tokens, width]. Together they need fewer array calls."""
+    spans, pieces, edges = [], [], [0]
+    for passage, parts in sentences:
+        own, (offsets, rows) = clause_spans(passage.text, passage.language), _whole_sentence(parts)
+        spans += own
+        pieces += [rows[first:stop] for first, stop in token_ranges(offsets, own)]
+        edges.append(len(spans))
+    means = np.zeros((len(pieces), channels.CLAUSE_WIDTH), np.float32)
+    for piece, mean in zip(pieces, means, strict=True):
+        np.add.reduce(piece, out=mean)
+    means /= np.array([max(len(piece), 1) for piece in pieces], np.float32)[:, None]
     judged = means[:, channels.CLAUSE_KIND.start : channels.SPECIFIC + 1].tolist()
-    clauses = list(map(_clause, spans, judged, pieces))
-    return clauses, stored(means[:, channels.MEANING]).tobytes()
+    clauses, vectors = list(map(_clause, spans, judged, pieces)), stored(means[:, channels.MEANING])
+    return ((clauses[first:stop], vectors[first:stop].tobytes()) for first, stop in pairwise(edges))
 
 
 def token_ranges(offsets: Sequence[Span], spans: Sequence[Span]) -> list[Span]:
@@ -62,8 +71,8 @@ def _clause(span: Span, logits: Sequence[float], rows: NDArray[Any]) -> Clause:
     scores = [negative + request, neutral, positive]  # to ask for a change is to find something lacking
     has_side = neutral < max(scores)
     # "I had the soup, and it was lovely": the first clause makes no point, but it feels as its term does.
-    if not has_side and (terms := rows[:, channels.TAGS].argmax(1) != channels.OUTSIDE).any():
-        scores = probabilities(rows[terms, channels.POLARITY].mean(0).tolist())
+    if not has_side and len(terms := rows[:, channels.TAGS].argmax(1).nonzero()[0]):  # OUTSIDE is 0
+        scores = probabilities((np.add.reduce(rows[terms, channels.POLARITY]) / len(terms)).tolist())
     best = max(scores)
     sentiment = SENTIMENTS[scores.index(best)]
     asks = has_side and sentiment == "negative" and request > negative

@@ -30,6 +30,9 @@ class Evidence(NamedTuple):
     rows: Array  # [tokens, channels]
 
 
+Parts = Sequence[tuple[Window, Evidence]]  # of one passage
+
+
 class Decoder:
     def __init__(self, manifest: Manifest) -> None:
         self.thresholds = manifest.thresholds
@@ -52,8 +55,20 @@ class Decoder:
             output,
         )
 
-    def reading(self, passage: Passage, parts: Sequence[tuple[Window, Evidence]], topic_of: Sequence[int]) -> Reading:
-        """Put together the windows of one passage. `topic_of` gives each phrase's topic."""
+    def readings(self, passages: Sequence[tuple[Passage, Parts]], topic_of: Sequence[int]) -> list[Reading]:
+        """Put together the windows of each passage. `topic_of` gives each phrase's topic."""
+        readings = [self._reading(passage, parts, topic_of) for passage, parts in passages]
+        if "clauses" in self.outputs:
+            found = read_clauses((passage, [(w, e.rows) for w, e in parts]) for passage, parts in passages)
+            for (passage, _), reading, (clauses, vectors) in zip(passages, readings, found, strict=True):
+                reading.vectors = vectors
+                reading.clauses = [
+                    Clause(c.start, c.end, "neutral", 1.0, False, False) if c.end <= passage.heading else c
+                    for c in clauses
+                ]
+        return readings
+
+    def _reading(self, passage: Passage, parts: Parts, topic_of: Sequence[int]) -> Reading:
         if passage.spans is None:
             reading = Reading(self._found(passage, parts) if "terms" in self.outputs else [])
         else:
@@ -64,12 +79,6 @@ class Decoder:
             neutral += self.thresholds.neutral_sentence
             reading.sentence_scores = probabilities((negative, neutral, positive, mixed))
             reading.request = "requests" in self.outputs and yes - no >= self.thresholds.request
-        if "clauses" in self.outputs:
-            rows = [(window, evidence.rows) for window, evidence in parts]
-            reading.clauses, reading.vectors = read_clauses(passage, rows)
-            for index, clause in enumerate(reading.clauses):
-                if clause.end <= passage.heading:
-                    reading.clauses[index] = Clause(clause.start, clause.end, "neutral", 1.0, False, False)
         if passage.heading == len(passage.text):
             reading.sentence_scores, reading.request = [0.0, 1.0, 0.0, 0.0], False
         hits = [hit for _, evidence in parts for hit in evidence.topics]
@@ -77,7 +86,7 @@ class Decoder:
             reading.topics[topic_of[phrase]] = probabilities(polarity)
         return reading
 
-    def _found(self, passage: Passage, parts: Sequence[tuple[Window, Evidence]]) -> list[Mention]:
+    def _found(self, passage: Passage, parts: Parts) -> list[Mention]:
         mentions = []
         text, covered = passage.text, passage.heading
         for window, evidence in parts:
@@ -92,7 +101,7 @@ class Decoder:
                     covered = end
         return mentions
 
-    def _judged(self, text: str, span: Span, parts: Sequence[tuple[Window, Evidence]]) -> Mention:
+    def _judged(self, text: str, span: Span, parts: Parts) -> Mention:
         window, evidence = parts[bisect_right(parts, span[0], lo=1, key=lambda part: part[0].core[0]) - 1]
         return self._mention(text, span, window, evidence)
 

@@ -18,7 +18,7 @@ from aspectra.runtime.protocol import Passage, Reading, TopicPhrases
 from aspectra.runtime.session import open_session
 from aspectra.runtime.tokens import Window, windows
 
-BATCH_TOKENS = 256  # larger batches fall out of the processor's cache
+BATCH_TOKENS = 384  # each run reads all the weights, and larger batches fall out of the processor's cache
 RUNS_TOGETHER = 16  # decoding between every two runs would find its own code out of that cache each time
 
 
@@ -66,10 +66,8 @@ class JointModel:
             for indices, output in finished:
                 evidence.update(zip(indices, self._decoder.evidence(output, vectors), strict=True))
         in_order = (evidence[index] for index in range(len(evidence)))
-        return [
-            self._decoder.reading(passage, list(zip(parts, in_order, strict=False)), topic_of)
-            for passage, parts in zip(passages, split, strict=True)
-        ]
+        parts = [list(zip(own, in_order, strict=False)) for own in split]
+        return self._decoder.readings(list(zip(passages, parts, strict=True)), topic_of)
 
     def describe(self, phrases: Sequence[str], marker: str = Stance.NONE) -> Array:
         """[phrases, channels]: each short phrase's channels, averaged over its words."""
