@@ -80,7 +80,7 @@ class MadeResults:
         return _analyzer()
 
     def lines(self) -> Iterator[bytes]:
-        return map(json_bytes, self.made)
+        return (json_bytes(one) + b"\n" for one in self.made)
 
     def records(self) -> list[dict]:
         return self.made

@@ -16,7 +16,7 @@ from aspectra.files.json_tables import parse_json, plain_value
 from aspectra.files.table import Row, Table
 from aspectra.scratch import scratch_folder
 
-MEMORY_LIMIT = "2GB"  # a row group is read whole, and cannot spill
+GIGABYTES = 2  # a row group is read whole, and cannot spill
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def parquet_table(name: str, file: Path | IO[bytes]) -> Iterator[Table]:
             with copy.open("wb") as target:
                 shutil.copyfileobj(file, target)
             file = copy
-        connection = stack.enter_context(connect(memory_limit=MEMORY_LIMIT))
+        connection = stack.enter_context(connect(memory=GIGABYTES * 10**9))
         yield Table.of(name, _rows(name, connection, file))
 
 
@@ -47,7 +47,7 @@ def _rows(name: str, connection: duckdb.DuckDBPyConnection, path: Path) -> Itera
                 cells = (_cell(value, kind, name) for value, kind in zip(values, kinds, strict=True))
                 yield Row(number, dict(zip(names, cells, strict=True)))
     except duckdb.OutOfMemoryException as error:
-        raise AspectraError(f"{name} has a row group of over {MEMORY_LIMIT}: export it in smaller ones.") from error
+        raise AspectraError(f"{name} has a row group of over {GIGABYTES}GB: export it in smaller ones.") from error
     except (duckdb.Error, UnicodeError) as error:
         raise AspectraError(f"{name} is a damaged Parquet file: export it again.") from error
 

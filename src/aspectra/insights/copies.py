@@ -24,8 +24,10 @@ def find_copies(tables: Tables) -> None:
             FROM (
                 SELECT text, status,
                     replace(replace(replace(lower(body), ' ', ''), chr(10), ''), chr(13), '') AS letters,
-                    regexp_matches(body, '^\s*(?:\S+\s+){{{LONG_REVIEW - 1}}}\S')
-                        OR regexp_matches(body, '(?:[{UNSPACED}][^{UNSPACED}]*){{{LONG_UNSPACED}}}') AS long
+                    if(
+                        regexp_matches(body, '^\s*(?:\S+\s+){{{LONG_REVIEW - 1}}}\S'), true,
+                        regexp_matches(body, '(?:[{UNSPACED}][^{UNSPACED}]*){{{LONG_UNSPACED}}}')
+                    ) AS long
                 FROM records
             ) JOIN entries USING (text) JOIN answers USING (text) GROUP BY entry
         ) JOIN (SELECT entry, identified, fingerprint FROM cells) USING (entry) JOIN facts USING (entry);

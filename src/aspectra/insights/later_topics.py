@@ -2,10 +2,14 @@
 
 from itertools import groupby
 
+import numpy as np
+
 from aspectra.insights.loading import Results, vector_blocks
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.tables import Tables
+from aspectra.query import Query
 from aspectra.runtime.topic_hits import MatchedClause, best_hits
+from aspectra.text.lemmas import lemmas
 from aspectra.text.markup import Readable, without_surrogates
 from aspectra.topics import TopicQuery
 
@@ -34,8 +38,12 @@ def answer_topics(tables: Tables, results: Results, options: ReportOptions) -> l
 def _match(tables: Tables, results: Results, topics: list[TopicQuery], redefined: list[str]) -> None:
     query = results.analyzer.query(None, topics)
     tables.create("matches", "clause INT, topic INT, strength DOUBLE")
-    for clauses, vectors in vector_blocks(results, tables.one("SELECT count(*) FROM clauses")[0]):
-        matches = results.analyzer.meanings.matches(query.phrases, vectors, *_clause_texts(tables, clauses))
+    _find_worded(tables, query)
+    languages = np.array(tables.column("SELECT language FROM records ORDER BY text"), object)
+    (owners,) = tables.arrays("SELECT text FROM clauses ORDER BY clause")
+    for clauses, vectors in vector_blocks(results, len(owners)):
+        texts = _clause_texts(tables, clauses)
+        matches = results.analyzer.meanings.matches(query.phrases, vectors, texts, languages[owners[clauses]].tolist())
         tables.insert("matches", *zip(*((clauses.start + m.clause, m.topic, m.strength) for m in matches), strict=True))
     # Where a file was asked already, its own hits stand.
     matched = tables.stream(
@@ -59,17 +67,37 @@ def _match(tables: Tables, results: Results, topics: list[TopicQuery], redefined
         hits = best_hits(clauses_of_texts, query, results.analyzer.meanings)
         rows = ((text, hit.start, hit.end, hit.sentiment, hit.confidence, hit.name) for text, hit in hits)
         tables.insert("topic_hits", *zip(*rows, strict=True))
-    tables.drop("matches")
+    tables.drop("matches", "words", "worded")
 
 
-def _clause_texts(tables: Tables, clauses: slice) -> tuple[list[str], list[str | None]]:
-    """The words of a run of clauses, as the model read them, and their languages."""
+def _find_worded(tables: Tables, query: Query) -> None:
+    """Makes `worded`: the texts with a word of some topic. Elsewhere a clause can match by its meaning alone."""
+    tables.create("words", "word TEXT")
+    for language in tables.column("SELECT DISTINCT language FROM records WHERE status = 'ok'"):
+        wanted = {lemma for phrases in query.phrases for phrase in phrases for lemma in lemmas(phrase, language)}
+        for block in tables.blocks(
+            "SELECT DISTINCT unnest(string_split(body, ' ')) FROM records WHERE language IS NOT DISTINCT FROM $code",
+            code=language,
+        ):
+            tables.insert("words", [word for (word,) in block if wanted & lemmas(Readable(f" {word}").text, language)])
+    tables.run("""
+        CREATE TABLE worded AS
+        SELECT DISTINCT text FROM (SELECT text, unnest(string_split(body, ' ')) AS word FROM records)
+        SEMI JOIN words USING (word)
+    """)
+
+
+def _clause_texts(tables: Tables, clauses: slice) -> list[str]:
+    """The words of a run of clauses as the model read them, where they can matter."""
     found = tables.rows(
         """
-        SELECT text, start, stop, language FROM clauses JOIN records USING (text)
-        WHERE clause >= $start AND clause < $stop ORDER BY clause
+        SELECT clause - $start, text, start, stop FROM clauses SEMI JOIN worded USING (text)
+        WHERE clause >= $start AND clause < $stop
         """,
         start=clauses.start,
         stop=clauses.stop,
     )
-    return [Readable(words).text for words in tables.excerpts([row[:3] for row in found])], [row[3] for row in found]
+    texts = [""] * (clauses.stop - clauses.start)
+    for (place, *_), words in zip(found, tables.excerpts([row[1:] for row in found]), strict=True):
+        texts[place] = Readable(words).text
+    return texts

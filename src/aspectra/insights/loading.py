@@ -1,10 +1,12 @@
 """From the lines of result files to tables."""
 
-import json
+import glob
 import re
+from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 import duckdb
@@ -12,13 +14,12 @@ import duckdb
 from aspectra.errors import AspectraError
 from aspectra.files.records import FORMAT, Record
 from aspectra.insights.tables import COMPLAINT, NEUTRAL, PRAISE, REQUEST, Array, Tables
+from aspectra.scratch import scratch_folder
 
 if TYPE_CHECKING:
     from aspectra.analyzer import Analyzer
 
-BLOCK_BYTES = 6_000_000
-PARSING = 60  # bytes of memory for each of a long line
-MEMORY, MEMORY_FOR_A_TEXT = 230_000_000, 230  # bytes; beyond the larger, the tables spill to disk
+BLOCK_BYTES = 12_000_000
 
 
 class Results(Protocol):
@@ -29,7 +30,7 @@ class Results(Protocol):
         """The model that the vectors come from."""
 
     def lines(self) -> Iterable[bytes]:
-        """A line of JSON for each record, with its clauses."""
+        """A line of JSON for each record, with its clauses and its line ending."""
 
     def records(self) -> Iterable[Record]:
         """The same, parsed and checked."""
@@ -38,20 +39,20 @@ class Results(Protocol):
         """int8 [clauses, VECTOR_SIZE], in blocks."""
 
 
-_SPAN = {"start": "INT", "end": "INT"}
-_FINDING = _SPAN | {"sentiment": "TEXT", "confidence": "FLOAT"}
+_SPAN = 'start INT, "end" INT'
+_FINDING = f"{_SPAN}, sentiment TEXT, confidence FLOAT"
 _RECORD = {
     "format": "INT",
-    "model": {"name": "TEXT", "hash": "TEXT"},
-    "asked": {"topics": ["TEXT"], "hints": "MAP(TEXT, TEXT[])"},
+    "model": "STRUCT(name TEXT, hash TEXT)",
+    "asked": "STRUCT(topics TEXT[], hints MAP(TEXT, TEXT[]))",
     **dict.fromkeys(("source", "column", "question", "stance", "text", "status", "language"), "TEXT"),
     "row": "BIGINT",
     "wording": "JSON",
     "fields": "JSON",
-    "aspects": [_FINDING | {"term": "TEXT", "overall": "BOOL", "opinions": [_SPAN | {"text": "TEXT"}]}],
-    "sentences": [_FINDING | {"request": "BOOL"}],
-    "clauses": [_FINDING | {"request": "BOOL", "specific": "BOOL"}],
-    "topics": [_FINDING | {"name": "TEXT"}],
+    "aspects": f"STRUCT({_FINDING}, term TEXT, overall BOOL, opinions STRUCT({_SPAN}, text TEXT)[])[]",
+    "sentences": f"STRUCT({_FINDING}, request BOOL)[]",
+    "clauses": f"STRUCT({_FINDING}, request BOOL, specific BOOL)[]",
+    "topics": f"STRUCT({_FINDING}, name TEXT)[]",
 }
 
 _PLACE = "text INT, start INT NOT NULL, stop INT NOT NULL"
@@ -92,13 +93,9 @@ _TABLES = f"""
 """
 
 _PARSE = f"""
-    SELECT ($first + number - 1)::INT AS number, unnest(record), hash(json_keys(record.fields)) AS layout,
-        hash(record.source, record."column", record.question, record.stance, record.model, record.asked, layout)
-            AS origin
-    FROM (
-        SELECT number, from_json(line, '{json.dumps(_RECORD)}') AS record
-        FROM unnest($lines) WITH ORDINALITY AS lines(line, number)
-    )
+    SELECT ($first + row_number() OVER () - 1)::INT AS number, *, hash(json_keys(fields)) AS layout,
+        hash(source, "column", question, stance, model, asked, layout) AS origin
+    FROM read_ndjson($file, columns = {_RECORD}, maximum_object_size = $size, hive_partitioning = false)
 """
 
 _SPREAD = f"""
@@ -155,59 +152,58 @@ _SPREAD = f"""
 """
 
 # Python's JSON allows half a surrogate pair and DuckDB's does not. Whole pairs and escaped backslashes are passed over.
-_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_MAYBE_SURROGATE = re.compile(rb"\\u[dD]")
 
 
 def load(tables: Tables, results: Results, threads: int) -> None:
     tables.run(_TABLES)
     try:
-        for name in _parsed(tables, _blocks(results.lines()), threads):
-            tables.run(f"ALTER TABLE {name} RENAME TO block; {_SPREAD} DROP TABLE block")
-    except (duckdb.InvalidInputException, duckdb.IntegrityError, duckdb.DataError, UnicodeError) as error:
+        for name in _parsed(tables, results.lines(), threads):
+            tables.run(_SPREAD.replace("FROM block", f"FROM {name}"))
+            tables.drop(name)
+    except (duckdb.InvalidInputException, duckdb.IntegrityError, duckdb.DataError) as error:
         deque(results.records(), 0)  # where it can, this names the file and the line
         raise AspectraError("A result lacks a field or has a wrong value: analyse the reviews again.") from error
-    # A query holds 2,048 rows at a time, and a few copies of them, however long their texts are.
-    texts, longest = tables.one("SELECT count(*), coalesce(list_sum(max(length, 2048)), 0) FROM records")
-    tables.run(f"SET memory_limit = '{max(MEMORY, MEMORY_FOR_A_TEXT * texts) + 4 * longest}B'")
 
 
-def _parsed(tables: Tables, blocks: Iterable[list[str]], threads: int) -> Iterator[str]:
+def _parsed(tables: Tables, lines: Iterable[bytes], threads: int) -> Iterator[str]:
     """The name of a table for each block, in order. DuckDB parses one block on one thread, so several go at once."""
 
-    def parse(first: int, lines: list[str]) -> str:
+    def parse(first: int, file: Path) -> str:
         with tables.alongside() as own:
-            own.run(f"CREATE TABLE block_{first} AS {_PARSE}", first=first, lines=lines)
+            values = {"first": first, "file": glob.escape(str(file)), "size": file.stat().st_size}
+            own.run(f"CREATE TABLE block_{first} AS {_PARSE}", **values)
+        file.unlink()
         return f"block_{first}"
 
-    with ThreadPoolExecutor(threads) as pool:
+    with scratch_folder() as folder, ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[str]] = deque()
-        count = longest = 0
-        for lines in blocks:
-            if max(map(len, lines)) > longest:
-                longest = max(map(len, lines))
-                tables.run(f"SET memory_limit = '{MEMORY + PARSING * longest}B'")
-            pending.append(pool.submit(parse, count, lines))
-            count += len(lines)
+        for first, file in _blocks(lines, folder):
+            pending.append(pool.submit(parse, first, file))
             if len(pending) > threads:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
 
 
-def _blocks(lines: Iterable[bytes]) -> Iterator[list[str]]:
-    block, size = [], 0
-    for raw in lines:
-        line = raw.decode().removeprefix("\ufeff")
-        if not line or line.isspace():
-            continue
-        if "\\u" in line:
-            line = _SURROGATE.sub(lambda match: match[1] or "\ufffd", line)
-        block.append(line)
-        size += len(raw)
-        if size >= BLOCK_BYTES:
-            yield block
-            block, size = [], 0
-    if block:
-        yield block
+def _blocks(lines: Iterable[bytes], folder: Path) -> Iterator[tuple[int, Path]]:
+    """The number of each block's first line, and its file. DuckDB reads a file faster than it takes strings."""
+    numbered = enumerate(map(_cleaned, lines))
+    for first, opening in numbered:
+        path = folder / f"{first}.jsonl"
+        with path.open("wb", 2**20) as file:
+            size = file.write(opening)
+            for _, line in numbered:
+                size += file.write(line)
+                if size >= BLOCK_BYTES:
+                    break
+        yield first, path
+
+
+def _cleaned(line: bytes) -> bytes:
+    if _MAYBE_SURROGATE.search(line):
+        line = _SURROGATE.sub(lambda match: match[1] or rb"\ufffd", line)
+    return line.removeprefix(BOM_UTF8)  # files may have been joined end to end
 
 
 def vector_blocks(results: Results, clauses: int) -> Iterator[tuple[slice, Array]]:

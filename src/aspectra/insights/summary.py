@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from aspectra.database import connect
+from aspectra.database import connect, explained_failures
 from aspectra.errors import AspectraError
 from aspectra.insights.evidence import gather_evidence
 from aspectra.insights.facts import read_facts
@@ -53,7 +53,8 @@ class Summary(Figures):
         """Write the report in the form that the name ends in: .html, .json, .xlsx, .csv, .md or .txt."""
         if not self.tables.close.alive:
             raise AspectraError("This summary is closed: save it inside its with block.")
-        write_report(self, Path(path).expanduser())
+        with explained_failures():
+            write_report(self, Path(path).expanduser())
 
     def to_dict(self) -> dict[str, Any]:
         """Plain lists and dicts, as in a JSON report."""

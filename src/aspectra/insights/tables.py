@@ -17,8 +17,10 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, Statement
 from numpy.typing import NDArray
+
+from aspectra.database import with_enough_memory
 
 Array = NDArray[Any]
 Row = Any  # a tuple of whatever the query selects
@@ -40,11 +42,12 @@ class Tables:
         """They are released on `close`, when the tables are dropped, or when the program ends."""
         self._resources.push(resources)
 
-    def rows(self, sql: str, **values: Any) -> list[Row]:
-        return self._connection.execute(sql, values).fetchall()
+    def rows(self, sql: str | Statement, **values: Any) -> list[Row]:
+        return with_enough_memory(self._connection, lambda: self._connection.execute(sql, values).fetchall())
 
     def run(self, sql: str, **values: Any) -> None:
-        self.rows(sql, **values)
+        for statement in self._connection.extract_statements(sql):  # only the one that fails may be tried again
+            self.rows(statement, **values)
 
     def one(self, sql: str, **values: Any) -> Row:
         (row,) = self.rows(sql, **values)
@@ -54,35 +57,39 @@ class Tables:
         return [value for (value,) in self.rows(sql, **values)]
 
     def arrays(self, sql: str, **values: Any) -> list[Array]:
-        return [np.asarray(column) for column in self._connection.execute(sql, values).fetchnumpy().values()]
+        columns = with_enough_memory(self._connection, lambda: self._connection.execute(sql, values).fetchnumpy())
+        return list(map(np.asarray, columns.values()))
 
     @contextmanager
     def alongside(self) -> Iterator["Tables"]:
-        """The same tables, for another thread."""
+        """The same tables, for another thread, or with temporary ones beside them."""
         with self._connection.cursor() as cursor:
             yield Tables(cursor)
 
     def blocks(self, sql: str, **values: Any) -> Iterator[list[Row]]:
         """A long answer in parts. Other queries may run between them."""
-        with self._connection.cursor() as cursor:
-            cursor.execute(sql, values)
-            while block := cursor.fetchmany(BLOCK):
-                yield block
+        with self.alongside() as own:
+            own.run(f"CREATE TEMP TABLE answer AS {sql}", **values)
+            for first in range(0, own.one("SELECT count(*) FROM answer")[0], BLOCK):
+                yield own.rows(f"FROM answer WHERE rowid >= {first} AND rowid < {first + BLOCK}")
 
     def excerpts(self, spans: Sequence[tuple[int, int, int]]) -> list[str]:
         """For each (text, start, stop). Cut in Python, as a query would copy a long text for each of its spans."""
         wanted, found = defaultdict(list), [""] * len(spans)
         for index, (text, start, stop) in enumerate(spans):
             wanted[text].append((index, start, stop))
-        with self._connection.cursor() as cursor:
-            cursor.execute(
+
+        def cut() -> list[str]:
+            bodies = self._connection.execute(
                 "SELECT text, body FROM records WHERE text BETWEEN $1 AND $2 AND text IN (SELECT unnest($3::INT[]))",
                 [min(wanted, default=0), max(wanted, default=0), list(wanted)],
             )
-            for text, body in iter(cursor.fetchone, None):
+            for text, body in iter(bodies.fetchone, None):
                 for index, start, stop in wanted[text]:
                     found[index] = body[start:stop]
-        return found
+            return found
+
+        return with_enough_memory(self._connection, cut)
 
     def stream(self, sql: str, **values: Any) -> Iterator[Row]:
         return (row for block in self.blocks(sql, **values) for row in block)

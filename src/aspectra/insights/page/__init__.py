@@ -50,11 +50,11 @@ def write_page(summary: "Summary", path: Path) -> None:
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
         views=_base64(gzip.compress(json_bytes(dict(_other_views(views))), 6, mtime=0)),
-    )
-    room = max(PAGE_BYTES - len(page.encode()), LEAST_FOR_REVIEWS) * 3 // 4  # base64 takes four bytes for three
-    reviews = _base64(pack_reviews(summary, room)) if summary.options.quotes else ""
-    before, _, after = page.rpartition("<!-- reviews -->")
-    path.write_text(before + reviews + after, encoding="utf-8", newline="\n")
+    ).encode()
+    room = max(PAGE_BYTES - len(page), LEAST_FOR_REVIEWS) * 3 // 4  # base64 takes four bytes for three
+    reviews = base64.b64encode(pack_reviews(summary, room)) if summary.options.quotes else b""
+    before, _, after = page.rpartition(b"<!-- reviews -->")
+    path.write_bytes(before + reviews + after)
 
 
 def _other_views(views: list[SectionView]) -> Iterator[tuple[str, str]]:

@@ -21,28 +21,29 @@ if TYPE_CHECKING:
 MOST_UNPACKED = 24_000_000  # bytes; more would be slow to open on a phone
 BYTES_BESIDE_A_TEXT = 100
 TURNS = 50
-MEMORY, MEMORY_FOR_A_TEXT = 400_000_000, 400  # bytes; choosing the sample needs more than any figure does
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 # Every list that a figure opens gets its first review into the sample before any gets its second.
+_FIRSTS = f"""
+    CREATE OR REPLACE TABLE page_turns AS
+    SELECT respondent, min(turn) AS turn FROM (
+        SELECT unnest(chosen) AS respondent, generate_subscripts(chosen, 1) AS turn FROM (
+            SELECT min_by(members.respondent, hash(members.respondent), {TURNS}) AS chosen
+            FROM members JOIN reviews USING (review)
+            GROUP BY section, subject, GROUPING SETS (flags, (flags, period), (flags, grp))
+        )
+        UNION ALL SELECT respondent, 0 FROM members WHERE subject IN $watched::INT[]
+    ) GROUP BY respondent
+"""
 _SAMPLE = f"""
     CREATE OR REPLACE TABLE page_sample AS
-    WITH lots AS (SELECT respondent, min(luck) AS luck, sum(strlen(body) + {BYTES_BESIDE_A_TEXT}) AS size
-        FROM texts GROUP BY respondent
-    ), firsts AS (
-        SELECT min_by(respondent, luck, {TURNS}) AS chosen
-        FROM members JOIN reviews USING (review, respondent) JOIN lots USING (respondent)
-        GROUP BY section, subject, GROUPING SETS (flags, (flags, period), (flags, grp))
-    ), turns AS (
-        SELECT respondent, min(turn) AS turn FROM (
-            SELECT unnest(chosen) AS respondent, generate_subscripts(chosen, 1) AS turn FROM firsts
-            UNION ALL SELECT respondent, 0 FROM members WHERE subject IN $watched::INT[]
-        ) GROUP BY respondent
-    )
-    SELECT respondent, sum(size) OVER (ORDER BY turn NULLS LAST, luck, respondent) AS place
-    FROM lots LEFT JOIN turns USING (respondent) QUALIFY place <= $most
+    SELECT respondent, sum(size) OVER (ORDER BY turn NULLS LAST, hash(respondent)) AS place
+    FROM (
+        SELECT respondent, sum(length + {BYTES_BESIDE_A_TEXT})::BIGINT AS size
+        FROM counted JOIN records USING (text) GROUP BY respondent
+    ) LEFT JOIN page_turns USING (respondent) QUALIFY place <= $most
 """
-# Each step is a statement of its own, and sorts its lists afterwards: lists being gathered cannot spill to disk.
+# The lists are sorted afterwards: lists being gathered cannot spill to disk.
 _EVIDENCE = """
     CREATE OR REPLACE TABLE page_evidence AS
     SELECT text, flatten(list_transform(
@@ -64,9 +65,8 @@ def pack_reviews(summary: "Summary", room: int) -> bytes:
     """Gzipped JSON of about `room` bytes at most. script/reviews.js names its parts."""
     watched = [theme.id for theme in summary.overview.themes if theme.watched]
     origins: dict[tuple[str, str], int] = {}
-    (texts,) = summary.tables.one("SELECT count(*) FROM texts")
-    summary.tables.run(f"SET memory_limit = '{MEMORY + MEMORY_FOR_A_TEXT * texts}B'")
-    summary.tables.run(_SAMPLE, watched=watched, most=MOST_UNPACKED)
+    summary.tables.run(_FIRSTS, watched=watched)
+    summary.tables.run(_SAMPLE, most=MOST_UNPACKED)
     summary.tables.run(_EVIDENCE)
     packed, held = io.BytesIO(), 0
     with gzip.GzipFile(mode="wb", fileobj=packed, compresslevel=6, mtime=0) as stream:
