@@ -1,9 +1,10 @@
 import csv
 import json
 import random
+import shutil
 
 import pytest
-from conftest import json_lines, write_json_lines
+from conftest import ROOT, json_lines, write_json_lines
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -121,6 +122,28 @@ def test_a_question_keeps_its_stance(analyzer, tmp_path):
     aspectra.summarize(["A kettle"], stance="wishes", **options)
     aspectra.summarize(["More towels"], **options)
     assert [record["stance"] for record in json_lines(options["output"].read_text())] == ["wishes", "wishes"]
+
+
+def test_an_older_models_results_get_their_trends_back_when_analysed_again(command, tmp_path):
+    shutil.copy(ROOT / "tests" / "released" / "results.jsonl", tmp_path / "old.jsonl")
+    rows = "".join(f"2027-01-{day:02},The wifi was slow in room {day}.\n" for day in range(1, 29))
+    (tmp_path / "next.csv").write_text(f"date,review\n{rows}")
+    done = command("analyze", "next.csv", "-o", "old.jsonl", "--append")
+    assert "aspectra analyze RESULTS.jsonl -o NEW.jsonl" in " ".join(done.stderr.split())
+    command("analyze", "old.jsonl", "-qo", "new.jsonl", "--report", "r.md")
+    assert "worse since" in (tmp_path / "r.md").read_text("utf-8")
+    old, new = (json_lines((tmp_path / name).read_text("utf-8")) for name in ("old.jsonl", "new.jsonl"))
+    for key in ("source", "row", "column", "text", "fields", "asked"):
+        assert [record[key] for record in new] == [record[key] for record in old]
+
+
+def test_analysing_results_again_keeps_what_each_writer_was_asked(analyzer, tmp_path):
+    (tmp_path / "in.csv").write_text("asked,answer\nAnything else?,A kettle\nWhat did you like?,The kettle\n")
+    first, again = tmp_path / "first.jsonl", tmp_path / "again.jsonl"
+    options = {"question": "asked", "stance": {"Anything else?": "wishes"}, "text_columns": "answer"}
+    aspectra.summarize(tmp_path / "in.csv", output=first, analyzer=analyzer, aspects=["kettle"], **options)
+    aspectra.summarize(first, output=again, analyzer=analyzer)
+    assert again.read_bytes() == first.read_bytes()
 
 
 @pytest.mark.parametrize(

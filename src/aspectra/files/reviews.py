@@ -45,6 +45,8 @@ class Review(NamedTuple):
     text: str
     fields: dict[str, Any]
     wording: Wording = {}  # noqa: RUF012 (never changed)
+    earlier_question: str | None = None  # these two are a result's that is analysed again
+    earlier_stance: str | None = None
 
     @property
     def question(self) -> str:

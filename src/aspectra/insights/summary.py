@@ -110,7 +110,8 @@ def _figures(tables: Tables, results: Results, options: ReportOptions) -> tuple[
     if not comparable:
         notes.append(
             "These results come from different models, so a difference may be the model's rather than the "
-            "reviews'. No change is called better or worse; analyse everything with one model to compare."
+            "reviews', and no change is called better or worse. To compare, analyse them again with one model: "
+            "aspectra analyze RESULTS.jsonl -o NEW.jsonl"
         )
     asked = [question for question in questions if question.section != ALL_TEXTS]
     only = questions[0] if questions and not asked else Question(ALL_TEXTS, None, None)

@@ -85,9 +85,9 @@ def summarize(
         title=title,
     )
     reporting, watcher = Reporting(asking(options, topic_queries(topics), ())), Watcher(quiet)
-    if isinstance(source, Files) and _are_results(source.paths):
-        if output or append or aspects is not None or stance or languages or reading != ReadOptions():
-            raise AspectraError("Result files are not analysed again, so they take only a report's options.")
+    if isinstance(source, Files) and not output and _are_results(source.paths):
+        if append or aspects is not None or stance or languages or reading != ReadOptions():
+            raise AspectraError("Result files take only a report's options. To analyse them again, give an output.")
         return summarise_saved(source.paths, reporting, analyzer, watcher)
     questions = Questions.of(options.question, stance)
     saved = None if output is None else _path(output)

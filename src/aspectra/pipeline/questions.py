@@ -37,6 +37,8 @@ class Questions:
         """None under a header such as "review", which asks nothing."""
         if self.column and (in_cell := review.cell(self.column)):
             return in_cell
+        if review.earlier_question:
+            return review.earlier_question
         return review.question if _is_question(review.question) else None
 
     def understood(self, review: Review, analyzer: Analyzer) -> tuple[str | None, Stance]:
@@ -47,6 +49,8 @@ class Questions:
                 if named and spelling_key(named) == spelling_key(name):
                     return wording, stance
         settled = self.stances.get(EVERY_QUESTION) or self.earlier.get(spelling_key(wording or ""))
+        if not settled and review.earlier_stance and wording == review.earlier_question:
+            settled = Stance(review.earlier_stance)
         return wording, settled or analyzer.stance(wording)
 
     def check(self, found: Iterable[str]) -> None:

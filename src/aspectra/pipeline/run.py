@@ -49,6 +49,8 @@ class Run:
     def go(self, summary: Literal["needed", "if possible", "no"]) -> "Summary | None":
         self._query = self.analyzer.query(self.aspects, self.reporting.topics, self.languages)
         self._check_outputs()
+        for path in self.source.results() if isinstance(self.source, Files) else ():
+            self._ask_also(Earlier(path), path)
         self._earlier = self.output if self.append and self.output and self.output.exists() else None
         # A pipe can be read only once, and these have to look ahead.
         holds = not self.source.repeatable and (self._earlier or any(self.questions.stances))
@@ -111,6 +113,12 @@ class Run:
             if self._query.languages not in ((), tuple(earlier.languages)):
                 raise AspectraError(f"{path} was made for other languages: leave out --languages, or write a new file.")
             self.aspects, self.languages = earlier.aspects, earlier.languages
+        self._ask_also(earlier, path)
+
+    def _ask_also(self, earlier: Earlier, path: Path) -> None:
+        """A result file's topics, and its terms and languages unless others were given."""
+        self.aspects = earlier.aspects if self.aspects is None else self.aspects
+        self.languages = self.languages or earlier.languages
         options = self.reporting.options
         given = {topic.name.casefold() for topic in options.topics}
         if inherited := [topic for name, topic in earlier.topics.items() if name.casefold() not in given]:

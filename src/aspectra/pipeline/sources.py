@@ -8,6 +8,7 @@ from pathlib import Path
 from aspectra.analyzer import as_text
 from aspectra.errors import AspectraError
 from aspectra.files.folders import is_own_output
+from aspectra.files.records import Record, is_result_file, read_records
 from aspectra.files.reviews import ReadOptions, Review, input_files, open_tables, read_reviews
 from aspectra.files.text_files import STDIN, Notice
 from aspectra.runtime.folder import file_checksum
@@ -19,8 +20,17 @@ class Files:
     reading: ReadOptions
 
     def reviews(self, notice: Notice) -> Iterator[Review]:
+        results = self.results()
         for path in self.paths:
-            yield from read_reviews(path, self.reading, notice)
+            if path in results:
+                notice(f"Analysing the texts of {path} again.")
+                yield from map(_review_of, read_records(path))
+            else:
+                yield from read_reviews(path, self.reading, notice)
+
+    def results(self) -> list[Path]:
+        """The result files among the paths. With options for reading, they are JSON like any other."""
+        return list(filter(is_result_file, self.paths)) if self.reading == ReadOptions() else []
 
     def files(self, outputs: Sequence[Path]) -> list[Path]:
         """What is read. A folder may also hold what an earlier run wrote to the same `outputs`."""
@@ -35,6 +45,11 @@ class Files:
 
     def identity(self, outputs: Sequence[Path]) -> object:
         return self.paths, self.reading, [(path, file_checksum(path)) for path in self.files(outputs)]
+
+
+def _review_of(record: Record) -> Review:
+    kept = {key: record[key] for key in ("source", "row", "column", "text", "fields", "wording") if key in record}
+    return Review(**kept, earlier_question=record.get("question"), earlier_stance=record.get("stance"))
 
 
 def _is_ours(path: Path) -> bool:
