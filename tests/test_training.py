@@ -22,9 +22,10 @@ from aspectra.training import loop
 from aspectra.training.batches import padded_ids
 from aspectra.training.checkpoint import Checkpoint
 from aspectra.training.distillation import aligned, soft_targets
-from aspectra.training.export import export_joint, open_for_training
-from aspectra.training.graph import dither, joint_graph, network_from_graph
+from aspectra.training.export import calibrated, export_joint, open_for_training
+from aspectra.training.graph import joint_graph, network_from_graph
 from aspectra.training.pretrained import load_pretrained
+from aspectra.training.quantisation import dither
 
 SENTENCES = [[101, 2307, 10733, 1010, 4030, 2326, 102], [101, 2919, 2793, 102]]
 
@@ -52,7 +53,8 @@ def test_the_graph_computes_what_torch_does_and_padding_changes_nothing(shipped)
 def test_the_shipped_graph_is_fused_int8_and_safe_without_vnni(shipped):
     graph, layers = onnx.load(SHIPPED / "model.onnx").graph, shipped.network.encoder.shape.layers
     operators = Counter(node.op_type for node in graph.node)
-    assert (operators["MultiHeadAttention"], operators["BiasGelu"]) == (layers, layers + 1)
+    assert (operators["FusedMatMul"], operators["Gelu"]) == (2 * layers, layers + 1)
+    assert operators["ReduceMax"] == layers + 2  # every other product has a fixed scale
     assert (operators["MatMulIntegerToFloat"], operators["MatMul"], operators["DynamicQuantizeLinear"]) == (
         6 * layers + 2,
         0,
@@ -64,13 +66,26 @@ def test_the_shipped_graph_is_fused_int8_and_safe_without_vnni(shipped):
     assert {(matrix.dtype.name, int(np.abs(matrix).max())) for matrix in matrices} == {("int8", 63)}
 
 
+@pytest.mark.parametrize("fixed", [False, True])
+def test_int8_is_close_to_float_and_the_same_in_any_batch(shipped, fixed):
+    reviews = (ROOT / "examples/hotel_reviews.csv").read_text("utf-8").splitlines()
+    ranges = calibrated(shipped, reviews[:30]).ranges if fixed else None
+    session = open_session(joint_graph(shipped.network, ranges=ranges))
+    ids = np.array([[101, *shipped.tokenizer.encode(review).ids[-8:]] for review in reviews[40:50]])
+    (together,) = session.run(None, {"ids": ids})
+    with torch.no_grad():
+        exact = shipped.network(torch.tensor(ids), torch.tensor(ids >= 0)).numpy()
+    assert (together - exact).std() < 0.05 * exact.std()
+    assert all((session.run(None, {"ids": row[None]})[0] == own).all() for row, own in zip(ids, together, strict=True))
+
+
 def test_a_change_smaller_than_one_int8_step_survives_export():
     network = open_for_training(SHIPPED).network
     before = network.hidden.weight.detach().clone()
     network.hidden.weight.data += 1e-4
     torch.manual_seed(0)
     dither(network)
-    after = network_from_graph(joint_graph(network), network.encoder.shape).hidden.weight
+    after = network_from_graph(joint_graph(network), network.encoder.shape)[0].hidden.weight
     assert (after - before).mean().item() == pytest.approx(1e-4, rel=0.1)
 
 

@@ -19,6 +19,7 @@ def open_session(graph: Path | bytes) -> Any:
     options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
     # Our graphs are fused already, and further fusions are slower or change the arithmetic.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.add_session_config_entry("session.disable_quant_qdq", "1")  # it would quantise twice around a reshape
     options.log_severity_level = 4
     try:
         return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

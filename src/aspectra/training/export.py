@@ -1,5 +1,6 @@
 """A joint network to a model folder, and back."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from aspectra.training.card import model_card
 from aspectra.training.encoder import Encoder, EncoderShape
 from aspectra.training.graph import joint_graph, network_from_graph
 from aspectra.training.network import JointNetwork
+from aspectra.training.quantisation import Ranges, input_ranges
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,22 @@ class JointParts:
     tokenizer: Tokenizer
     manifest: Manifest
     seen: bytes = b""
+    ranges: Ranges | None = None  # of these very weights: after training, measure them again or drop them
+
+
+def calibrated(parts: JointParts, texts: Sequence[str]) -> JointParts:
+    """For a faster graph, which clips any value beyond those that `texts` bring about."""
+    return replace(parts, ranges=input_ranges(parts.network, parts.tokenizer, texts))
 
 
 def open_for_training(folder: Path) -> JointParts:
     manifest = read_manifest(folder)
     if "encoder" not in manifest.architecture:
         raise AspectraError(f"Training cannot go on from {folder}: start from its --encoder or --arch again.")
-    network = network_from_graph((folder / GRAPH).read_bytes(), EncoderShape(**manifest.architecture["encoder"]))
+    shape = EncoderShape(**manifest.architecture["encoder"])
+    network, ranges = network_from_graph((folder / GRAPH).read_bytes(), shape)
     seen = (folder / SEEN).read_bytes() if SEEN in manifest.files else b""
-    return JointParts(network, read_tokenizer(folder), manifest, seen)
+    return JointParts(network, read_tokenizer(folder), manifest, seen, ranges)
 
 
 def export_joint(parts: JointParts, folder: Path, int8: bool = True, notes: str = "") -> None:
@@ -41,5 +50,6 @@ def export_joint(parts: JointParts, folder: Path, int8: bool = True, notes: str 
     if isinstance(encoder, Encoder):
         architecture = {"encoder": asdict(encoder.shape), "precision": "int8" if int8 else "float32"}
     manifest = replace(parts.manifest, architecture=parts.manifest.architecture | architecture)
-    files = {GRAPH: joint_graph(parts.network, int8), TOKENIZER: parts.tokenizer.to_str().encode(), SEEN: parts.seen}
+    graph = joint_graph(parts.network, int8, parts.ranges)
+    files = {GRAPH: graph, TOKENIZER: parts.tokenizer.to_str().encode(), SEEN: parts.seen}
     write_folder(folder, manifest, files, model_card(manifest, notes))

@@ -15,12 +15,12 @@ from aspectra.text.language import ANY_LANGUAGE, main_languages
 from aspectra.training.batches import batches_by_length
 from aspectra.training.checkpoint import Checkpoint
 from aspectra.training.export import JointParts, export_joint, open_for_training
-from aspectra.training.graph import dither
 from aspectra.training.job import Job
 from aspectra.training.loop import Schedule, choose_device, fit
 from aspectra.training.losses import joint_loss
 from aspectra.training.network import JointNetwork
 from aspectra.training.pretrained import load_pretrained
+from aspectra.training.quantisation import dither
 from aspectra.training.supervision import (
     Sample,
     apply_labels,
