@@ -15,6 +15,8 @@ import pytest
 from conftest import COMMAND
 
 import aspectra
+from aspectra.files.reviews import Review
+from aspectra.pipeline.recording import Asked
 from aspectra.results import Stance
 from aspectra.server.batching import Batcher, QueueFull
 from aspectra.server.guard import Guard, Limits
@@ -151,19 +153,22 @@ def test_under_overload_each_caller_gets_its_own_answer_or_429(client):
 
 
 def test_requests_share_batches_and_a_large_one_takes_turns():
+    def asked(text):
+        return Asked(Review("request", 1, "text", text, {}), None, None)
+
     analyzer, sizes, go = aspectra.load(threads=1), [], threading.Event()
     batcher = Batcher(analyzer, 100_000, lambda size: (sizes.append(size), go.wait()))
     query, finished = analyzer.query(None, None), []
-    large = batcher.submit([f"Soup {n} was cold." for n in range(2000)], query)
-    small = [batcher.submit([f"Wine {n} was good."], query) for n in range(20)]
+    large = batcher.submit([asked(f"Soup {n} was cold.") for n in range(2000)], query)
+    small = [batcher.submit([asked(f"Wine {n} was good.")], query) for n in range(20)]
     with pytest.raises(QueueFull):
-        batcher.submit(["word " * 9000], query)
+        batcher.submit([asked("word " * 9000)], query)
     for future in (large, *small):
         future.add_done_callback(finished.append)
     go.set()
     batcher.close()
     assert finished[-1] is large and len(sizes) < 10 and batcher.queued == 0
-    assert [future.result()[0].text for future in small] == [f"Wine {n} was good." for n in range(20)]
+    assert [json.loads(future.result()[0])["text"] for future in small] == [f"Wine {n} was good." for n in range(20)]
 
 
 def test_the_key_the_log_and_sigterm():

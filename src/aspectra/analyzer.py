@@ -1,18 +1,21 @@
 """Texts in, `Analysis` out."""
 
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from functools import lru_cache
-from itertools import islice, repeat
+from functools import lru_cache, partial
+from itertools import repeat
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from aspectra.errors import AspectraError
 from aspectra.query import Aspects, Languages, Query, Topics
 from aspectra.results import SENTENCE_SENTIMENTS, SENTIMENTS, Analysis, Aspect, Clause, Opinion, Sentence, Stance, Topic
+from aspectra.runtime.chunks import chunks
 from aspectra.runtime.folder import model_folder, shipped_folders
 from aspectra.runtime.meanings import Meanings
 from aspectra.runtime.models import Models, Route
@@ -20,6 +23,7 @@ from aspectra.runtime.protocol import Mention, Passage, Reading
 from aspectra.runtime.session import available_cores
 from aspectra.runtime.tokens import Span
 from aspectra.runtime.topic_hits import topic_hits
+from aspectra.runtime.workers import Workers
 from aspectra.text.headings import heading_of
 from aspectra.text.language import ANY_LANGUAGE, is_foreign
 from aspectra.text.language_names import language_name
@@ -30,9 +34,8 @@ Question = str | Stance | None
 
 LONGEST_TEXT = 1_000_000  # characters
 
-# A worker takes texts in chunks. The first are small, so that answers start at once and few texts still use every core.
-FIRST_CHUNK, LARGEST_CHUNK = 2_000, 64_000  # characters
-TEXT_OVERHEAD = 20  # what a text counts for beyond its characters, so that blank ones fill a chunk too
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def load(model: str | PathLike[str] | None = None, *, threads: int | None = None) -> "Analyzer":
@@ -66,6 +69,8 @@ class Analyzer:
         self.manifest = self.models.manifest
         knows_clauses = self.manifest.kind == "joint" and "clauses" in self.manifest.outputs
         self._meanings = Meanings(self.models) if knows_clauses else None
+        self.workers = Workers[Analyzer](self.threads, attrgetter("manifest.hash"))
+        weakref.finalize(self, self.workers.stop)
 
     def __reduce__(self) -> tuple[Callable[..., "Analyzer"], tuple[object, ...]]:
         """Another process opens the folder itself, and its own copy of the shipped models."""
@@ -109,7 +114,27 @@ class Analyzer:
             raise AspectraError("analyze_many takes a list of texts: for one text, call analyze.")
         if isinstance(texts, Mapping) or getattr(texts, "ndim", 1) != 1 or not isinstance(texts, Iterable):
             raise AspectraError(f"analyze_many takes a list or a single column of texts, not a {type(texts).__name__}.")
-        return self._stream(texts, query, repeat(None) if questions is None else iter(questions))
+        asked = zip(map(as_text, texts), repeat(None) if questions is None else questions, strict=False)
+        return self.spread(partial(_answers, query), asked, lambda item: len(item[0]))
+
+    def spread(
+        self,
+        job: Callable[[list[Item], "Analyzer"], list[Result]],
+        items: Iterable[Item],
+        length: Callable[[Item], int],
+    ) -> Iterator[Result]:
+        """`job`'s results for chunks of the items: lazily, in order and on all cores. It may run in another process."""
+        pool = ThreadPoolExecutor(self.threads, thread_name_prefix="aspectra")
+        pending: deque[Future[list[Result]]] = deque()
+        try:
+            for chunk in chunks(items, length, self.threads):
+                pending.append(pool.submit(self.workers.run, self, partial(job, chunk)))
+                while pending and (len(pending) > 2 * self.threads or pending[0].done()):
+                    yield from pending.popleft().result()
+            while pending:
+                yield from pending.popleft().result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def query(self, aspects: Aspects | None, topics: Topics | None, languages: Languages | None = None) -> Query:
         """Check a caller's options against what this model can do."""
@@ -147,19 +172,6 @@ class Analyzer:
             return question
         question = as_text(question).strip()
         return self._meanings.stance(question) if self._meanings and question else Stance.NONE
-
-    def _stream(self, texts: Iterable[str | None], query: Query, questions: Iterator[Question]) -> Iterator[Analysis]:
-        pool = ThreadPoolExecutor(self.threads, thread_name_prefix="aspectra")
-        pending: deque[Future[list[Analysis]]] = deque()
-        try:
-            for chunk in _chunks(map(as_text, texts), self.threads):
-                pending.append(pool.submit(self.answer, chunk, query, list(islice(questions, len(chunk)))))
-                while pending and (len(pending) > self.threads + 1 or pending[0].done()):
-                    yield from pending.popleft().result()
-            while pending:
-                yield from pending.popleft().result()
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
 
     def _plan(self, text: str, query: Query, stance: Stance) -> _Plan | Analysis:
         if len(text) > LONGEST_TEXT:
@@ -215,18 +227,9 @@ def as_text(value: object) -> str:
     raise AspectraError(f"A text must be a string or None, not {type(value).__name__}: {value!r:.60}")
 
 
-def _chunks(texts: Iterable[str], workers: int) -> Iterator[list[str]]:
-    chunk: list[str] = []
-    size = given_out = 0
-    for text in texts:
-        chunk.append(text)
-        size += len(text) + TEXT_OVERHEAD
-        # A chunk stays a small share of the work so far, so that the last one leaves no core idle for long.
-        if size >= min(max(FIRST_CHUNK, given_out // (3 * workers)), LARGEST_CHUNK):
-            yield chunk
-            chunk, size, given_out = [], 0, given_out + size
-    if chunk:
-        yield chunk
+def _answers(query: Query, asked: list[tuple[str, Question]], analyzer: Analyzer) -> list[Analysis]:
+    texts, questions = zip(*asked, strict=True)
+    return analyzer.answer(texts, query, questions)
 
 
 def _analysis(plan: _Plan, readings: Mapping[Passage, Reading], query: Query) -> Analysis:

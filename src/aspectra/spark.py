@@ -17,7 +17,7 @@ from aspectra.files.journal import journal_for
 from aspectra.files.reviews import Review
 from aspectra.pipeline.outputs import add_cache, check_result_output, is_line_kind, write_output
 from aspectra.pipeline.questions import Questions
-from aspectra.pipeline.recording import RecordMaker, recorded, with_hints
+from aspectra.pipeline.recording import RecordMaker, recorded, records_of, with_hints
 from aspectra.query import Aspects, Languages, Query, Topics
 from aspectra.results import Analysis, Stance
 from aspectra.runtime.folder import MANIFEST
@@ -184,7 +184,7 @@ def _analyses(
     analyzer = _worker_analyzer(archive and SparkFiles.get(archive), task.cpus() if task else 1)
     if analyzer.manifest.hash != model_hash:
         raise AspectraError("An executor has another model than the driver: install the same aspectra on all of them.")
-    results = recorded(analyzer, query, reviews, questions)
+    results = recorded(records_of, analyzer, query, reviews, questions)
     unread = {"clauses": [], "stance": Stance.NONE.value}  # a model with no clauses leaves these out
     return (unread | record | {"vectors": b64encode(vectors).decode()} for record, vectors in results)
 

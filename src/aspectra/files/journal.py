@@ -38,8 +38,11 @@ class Journal:
             yield
 
     def add(self, entry: Record, vectors: bytes) -> None:
+        self.add_encoded(json_bytes(entry), vectors)
+
+    def add_encoded(self, entry: bytes, vectors: bytes) -> None:
         self._vectors.write(vectors)
-        self._lines.write(json_bytes(entry) + b"\n")
+        self._lines.write(entry + b"\n")
         self.count += 1
         if time.monotonic() - self._flushed > FLUSH_SECONDS:
             self._vectors.flush()

@@ -1,10 +1,11 @@
 """From reviews to the records of a result file."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import tee
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
-from aspectra.analyzer import Analyzer
-from aspectra.files.records import FORMAT, Record
+from aspectra.analyzer import Analyzer, Question, Result
+from aspectra.files.records import FORMAT, Record, json_bytes
 from aspectra.files.reviews import Review
 from aspectra.pipeline.questions import Questions
 from aspectra.query import Query
@@ -48,21 +49,41 @@ class RecordMaker:
         return record
 
 
-def recorded(
-    analyzer: Analyzer, query: Query, reviews: Iterable[Review], questions: Questions
-) -> Iterator[tuple[Record, bytes]]:
+class Asked(NamedTuple):
+    review: Review
+    wording: str | None
+    question: Question  # the wording again, or what it is known to mean
+
+
+def records_of(query: Query, chunk: Sequence[Asked], analyzer: Analyzer) -> list[tuple[Record, bytes]]:
     """Each review's record, with the vectors of its clauses."""
-    make = RecordMaker(analyzer.manifest, query)
-    understood = ((review, *questions.understood(review, analyzer)) for review in reviews)
-    for_texts, for_stances, for_records = tee(understood, 3)
-    texts = (review.text for review, _, _ in for_texts)
-    analyses = analyzer.stream(texts, query, (stance for _, _, stance in for_stances))
-    for (review, wording, stance), analysis in zip(for_records, analyses, strict=True):
-        yield make(review, analysis, wording, stance), analysis.vectors
+    make, stances = RecordMaker(analyzer.manifest, query), [analyzer.stance(asked.question) for asked in chunk]
+    analyses = analyzer.answer([asked.review.text for asked in chunk], query, stances)
+    return [
+        (make(asked.review, analysis, asked.wording, stance), analysis.vectors)
+        for asked, analysis, stance in zip(chunk, analyses, stances, strict=True)
+    ]
+
+
+def lines_of(query: Query, chunk: Sequence[Asked], analyzer: Analyzer) -> list[tuple[bytes, bytes]]:
+    """The records as JSON, which leaves next to nothing to do for the one thread that writes them."""
+    return [(json_bytes(record), vectors) for record, vectors in records_of(query, chunk, analyzer)]
+
+
+def recorded(
+    form: Callable[[Query, Sequence[Asked], Analyzer], list[Result]],
+    analyzer: Analyzer,
+    query: Query,
+    reviews: Iterable[Review],
+    questions: Questions,
+) -> Iterator[Result]:
+    """`form` is `records_of` or `lines_of`."""
+    asked = (Asked(review, *questions.understood(review, analyzer)) for review in reviews)
+    return analyzer.spread(partial(form, query), asked, lambda item: len(item.review.text))
 
 
 def analysed(analyzer: Analyzer, query: Query, reviews: Iterable[Review]) -> Iterator[Record]:
-    return (record for record, _ in recorded(analyzer, query, reviews, Questions()))
+    return (record for record, _ in recorded(records_of, analyzer, query, reviews, Questions()))
 
 
 def with_hints(record: Record, topics: Sequence[TopicQuery]) -> Record:

@@ -1,6 +1,7 @@
 """One analysis, from reviews to results and reports, which goes on from where an earlier try stopped."""
 
 import hashlib
+import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from aspectra.analyzer import Analyzer
 from aspectra.errors import AspectraError
 from aspectra.files.columns import listed
 from aspectra.files.journal import Journal, journal_for
-from aspectra.files.records import FORMAT, Record, json_bytes, result_lines
+from aspectra.files.records import FORMAT, json_bytes, result_lines
 from aspectra.files.reviews import Review
 from aspectra.files.text_files import Notice, ignore
 from aspectra.files.vector_cache import blocks, checksum
@@ -21,7 +22,7 @@ from aspectra.pipeline.appending import Earlier
 from aspectra.pipeline.outputs import add_cache, check_result_output, join_results, write_output
 from aspectra.pipeline.preview import checked_count
 from aspectra.pipeline.questions import Questions
-from aspectra.pipeline.recording import recorded, with_hints
+from aspectra.pipeline.recording import lines_of, recorded, with_hints
 from aspectra.pipeline.reporting import Reporting
 from aspectra.pipeline.saved import clause_reader
 from aspectra.pipeline.sources import Files, Source
@@ -134,13 +135,13 @@ class Run:
         contents = (self.source.identity(self._outputs), self._earlier and checksum(blocks(self._earlier)))
         return hashlib.sha256(ascii((settings, contents)).encode()).hexdigest()[:32]
 
-    def _results(self, reviews: Iterable[Review], total: int | None, done: int) -> Iterator[tuple[Record, bytes]]:
-        results = recorded(self.analyzer, self._query, islice(reviews, done, None), self.questions)
-        for index, (record, vectors) in enumerate(self.watcher.progress(results, total, done), done):
-            record = record if index else with_hints(record, self.reporting.topics)
+    def _results(self, reviews: Iterable[Review], total: int | None, done: int) -> Iterator[tuple[bytes, bytes]]:
+        results = recorded(lines_of, self.analyzer, self._query, islice(reviews, done, None), self.questions)
+        for index, (line, vectors) in enumerate(self.watcher.progress(results, total, done), done):
+            line = line if index else json_bytes(with_hints(json.loads(line), self.reporting.topics))
             if self.send:
-                self.send(json_bytes(record) + b"\n")
-            yield record, vectors
+                self.send(line + b"\n")
+            yield line, vectors
 
     def _analyse(self, journal: Journal, reviews: Iterable[Review], total: int | None) -> None:
         with journal.writing():
@@ -149,8 +150,8 @@ class Run:
             if self.send:
                 for line in result_lines(journal.lines):
                     self.send(line)
-            for record, vectors in self._results(reviews, total, journal.count):
-                journal.add(record, vectors)
+            for line, vectors in self._results(reviews, total, journal.count):
+                journal.add_encoded(line, vectors)
         if "clauses" in self.analyzer.manifest.outputs:
             add_cache(journal, self.analyzer.manifest.hash)
 

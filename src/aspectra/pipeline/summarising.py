@@ -28,6 +28,8 @@ def summary_of(
     reader = clause_reader(analyzer)
     with ExitStack() as stack:
         caches = [stack.enter_context(cached(path, reader, watcher, why)) for path, why in files]
+        for finished in (analyzer, reader):
+            finished.workers.stop()  # the tables need the memory
         return summarise(SavedResults(reader, caches), replace(options, threads=analyzer.threads))
 
 

@@ -17,7 +17,7 @@ from aspectra.analyzer import Analyzer
 from aspectra.errors import AspectraError
 from aspectra.files.records import json_bytes
 from aspectra.files.reviews import Review
-from aspectra.pipeline.recording import RecordMaker
+from aspectra.pipeline.recording import Asked
 from aspectra.server.batching import Batcher, QueueFull
 from aspectra.server.guard import BUSY, NOT_JSON, RETRY, Guard, Limits
 from aspectra.server.schema import HintedTopic, ManyTexts, OneText, Problem, Result, Results
@@ -111,17 +111,16 @@ def create_app(analyzer: Analyzer, limits: Limits | None = None, api_key: str | 
         query = analyzer.query(body.aspects, topics, body.languages)
         for text in texts if query.spans else ():  # now, or the fault would fail a batch shared with others
             query.check_spans(text)
-        question = body.stance or body.question
+        asked = [
+            Asked(Review("request", row, "text", text, {}), body.question, body.stance or body.question)
+            for row, text in enumerate(texts, 1)
+        ]
         try:
-            analyses = await asyncio.wrap_future(batcher.submit(texts, query, question))
+            lines = await asyncio.wrap_future(batcher.submit(asked, query))
         except QueueFull:
             raise HTTPException(429, BUSY, RETRY) from None
-        record, stance = RecordMaker(analyzer.manifest, query), analyzer.stance(question)  # cached by now
-        records = [
-            record(Review("request", row, "text", analysis.text, {}), analysis, body.question, stance)
-            for row, analysis in enumerate(analyses, 1)
-        ]
-        return _json(records[0] if isinstance(body, OneText) else {"results": records})
+        answer = lines[0] if isinstance(body, OneText) else b'{"results": [%b]}' % b", ".join(lines)
+        return Response(answer, media_type="application/json")
 
     @app.get("/health")
     async def health() -> dict[str, str]:

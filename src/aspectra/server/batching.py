@@ -5,10 +5,12 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import partial
 
-from aspectra.analyzer import TEXT_OVERHEAD, Analyzer, Question
+from aspectra.analyzer import Analyzer
+from aspectra.pipeline.recording import Asked, lines_of
 from aspectra.query import Query
-from aspectra.results import Analysis
+from aspectra.runtime.chunks import TEXT_OVERHEAD
 
 BATCH = 16_000  # characters; about a tenth of a second, which bounds a small request's wait
 
@@ -19,17 +21,16 @@ class QueueFull(Exception):
 
 @dataclass
 class _Request:
-    texts: Sequence[str]
+    texts: Sequence[Asked]
     query: Query
-    question: Question
     cost: int
-    answer: Future[list[Analysis]] = field(default_factory=Future)
-    results: dict[int, Analysis] = field(default_factory=dict)
+    answer: Future[list[bytes]] = field(default_factory=Future)
+    results: dict[int, bytes] = field(default_factory=dict)
     taken: int = 0
 
     @property
     def next_is_long(self) -> bool:
-        return len(self.texts[self.taken]) > BATCH
+        return len(self.texts[self.taken].review.text) > BATCH
 
 
 class Batcher:
@@ -40,14 +41,15 @@ class Batcher:
         self._changed = threading.Condition()
         self._running = {False: 0, True: 0}  # by whether the batch is one very long text
         self._closed = False
-        # Very long texts have workers of their own, or a few of them would hold up everyone for seconds.
-        self._workers = [threading.Thread(target=self._work, daemon=True) for _ in range(2 * analyzer.threads)]
-        for worker in self._workers:
-            worker.start()
+        # Very long texts have threads of their own, or a few of them would hold up everyone for seconds.
+        self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(2 * analyzer.threads)]
+        for thread in self._threads:
+            thread.start()
 
-    def submit(self, texts: Sequence[str], query: Query, question: Question = None) -> Future[list[Analysis]]:
+    def submit(self, texts: Sequence[Asked], query: Query) -> Future[list[bytes]]:
+        """Each text's record, as JSON."""
         reread = sum(end - start for start, end in query.spans)
-        request = _Request(texts, query, question, sum(len(text) + reread + TEXT_OVERHEAD for text in texts))
+        request = _Request(texts, query, sum(len(asked.review.text) + reread + TEXT_OVERHEAD for asked in texts))
         request.answer.set_running_or_notify_cancel()
         with self._changed:
             # A tenth of the queue is kept for small requests. An idle service takes a request of any size.
@@ -56,7 +58,7 @@ class Batcher:
             if texts:
                 self.queued += request.cost
                 self._waiting.append(request)
-                if self._has_worker(request):
+                if self._has_thread(request):
                     self._changed.notify()
             else:
                 request.answer.set_result([])
@@ -67,8 +69,8 @@ class Batcher:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
-        for worker in self._workers:
-            worker.join()
+        for thread in self._threads:
+            thread.join()
 
     def _work(self) -> None:
         while True:
@@ -82,15 +84,15 @@ class Batcher:
                 batch = self._take(first)
                 self._running[long] += 1
                 self._changed.notify()
-            self._run(batch)
+            self._run(batch, long)
             with self._changed:
                 self._running[long] -= 1
                 self._changed.notify()
 
     def _ready(self) -> _Request | None:
-        return next(filter(self._has_worker, self._waiting), None)
+        return next(filter(self._has_thread, self._waiting), None)
 
-    def _has_worker(self, request: _Request) -> bool:
+    def _has_thread(self, request: _Request) -> bool:
         return self._running[request.next_is_long] < self._analyzer.threads
 
     def _take(self, first: _Request) -> list[tuple[_Request, int]]:
@@ -104,7 +106,7 @@ class Batcher:
         while turn and size < BATCH:
             request = turn.popleft()
             batch.append((request, request.taken))
-            size += len(request.texts[request.taken]) + TEXT_OVERHEAD
+            size += len(request.texts[request.taken].review.text) + TEXT_OVERHEAD
             request.taken += 1
             if request.taken < len(request.texts) and not request.next_is_long:
                 turn.append(request)
@@ -113,12 +115,12 @@ class Batcher:
         self._waiting = deque(sorted(unfinished, key=lambda request: id(request) in served))
         return batch
 
-    def _run(self, batch: list[tuple[_Request, int]]) -> None:
+    def _run(self, batch: list[tuple[_Request, int]], long: bool) -> None:
         self._on_batch(len(batch))
-        texts = [request.texts[index] for request, index in batch]
+        job = partial(lines_of, batch[0][0].query, [request.texts[index] for request, index in batch])
         try:
-            analyses = self._analyzer.answer(texts, batch[0][0].query, [request.question for request, _ in batch])
-        except Exception as error:  # noqa: BLE001 - the callers get it; a dead worker would leave them waiting
+            lines = job(self._analyzer) if long else self._analyzer.workers.run(self._analyzer, job)
+        except Exception as error:  # noqa: BLE001 - the callers get it; a dead thread would leave them waiting
             with self._changed:
                 for request, _ in batch:
                     if not request.answer.done():
@@ -126,8 +128,8 @@ class Batcher:
                         request.answer.set_exception(error)
             return
         with self._changed:
-            for (request, index), analysis in zip(batch, analyses, strict=True):
-                request.results[index] = analysis
+            for (request, index), (line, _) in zip(batch, lines, strict=True):
+                request.results[index] = line
                 if len(request.results) == len(request.texts):
                     self.queued -= request.cost
                     request.answer.set_result([request.results[index] for index in range(len(request.texts))])

@@ -26,7 +26,7 @@ def run(app: FastAPI, host: str, port: int, stop_seconds: int) -> None:
         app,
         host,
         port,
-        workers=1,  # whatever WEB_CONCURRENCY says: one process uses every core
+        workers=1,  # whatever WEB_CONCURRENCY says: the analyzer uses every core
         access_log=False,  # it would hold any review that a caller put into a URL
         timeout_graceful_shutdown=stop_seconds - LAST_WORDS,
     )
