@@ -1,7 +1,6 @@
-"""Our speed beside a DeBERTa-v3-base-shaped tagger in torch, and beside what int8 matrix products alone allow."""
+"""Our speed beside a DeBERTa-v3-base-shaped tagger, in torch and as int8 ONNX, and beside bare int8 products."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
@@ -17,7 +16,9 @@ import aspectra
 from aspectra.runtime.folder import GRAPH, SHIPPED
 from aspectra.runtime.joint import BATCH_TOKENS, read_tokenizer
 from aspectra.runtime.session import available_cores, open_session
-from benchmarks.inputs import texts
+from aspectra.training.tracing import traced
+from benchmarks.doors import seconds
+from benchmarks.inputs import TOPICS, texts
 
 DEBERTA_V3_BASE = {
     "vocab_size": 128_100,
@@ -32,25 +33,53 @@ DEBERTA_V3_BASE = {
     "norm_rel_ebd": "layer_norm",
     "position_biased_input": False,
 }
-BASELINE_BATCH = 32
+TORCH_BATCH, ONNX_BATCH = 32, 8
 
 
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
-
-@torch.inference_mode()
-def tag(model: torch.nn.Module, sentences: list[list[int]]) -> None:
-    """Sorted batches of ready token ids: the baseline pays for neither tokenising nor decoding."""
+def sorted_batches(sentences: list[list[int]], most: int) -> Iterator[torch.Tensor]:
+    """Of ready token ids: the baseline pays for neither tokenising nor decoding."""
     ordered = sorted(sentences, key=len)
     while ordered:
         # Very long sentences would fill a whole batch with padding.
-        size = sum(len(ids) <= 1.3 * len(ordered[0]) + 2 for ids in ordered[:BASELINE_BATCH])
-        ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(ids) for ids in ordered[:size]], batch_first=True)
-        model(ids, attention_mask=ids > 0)
+        size = sum(len(ids) <= 1.3 * len(ordered[0]) + 2 for ids in ordered[:most])
+        yield torch.nn.utils.rnn.pad_sequence([torch.tensor(ids) for ids in ordered[:size]], batch_first=True)
         del ordered[:size]
+
+
+class Tagger(torch.nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.model = DebertaV2ForTokenClassification(DebertaV2Config(**DEBERTA_V3_BASE)).eval()
+
+    def forward(self, ids: torch.Tensor) -> torch.Tensor:
+        return self.model(ids, attention_mask=ids > 0).logits
+
+
+@torch.inference_mode()
+def in_torch(tagger: Tagger, batches: list[torch.Tensor]) -> float:
+    return seconds(lambda: list(map(tagger, batches)))
+
+
+def export_int8(tagger: Tagger, path: Path) -> None:
+    """As a careful user would: ONNX Runtime's dynamic quantisation."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    graph = traced(tagger, (torch.arange(10, 24).view(2, 7),), {"ids": {0: "batch", 1: "tokens"}}, "tags")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    quantize_dynamic(onnx.load_from_string(graph), path, ["MatMul"])
+
+
+def in_onnx(path: Path, sentences: list[list[int]], cores: int) -> float:
+    """With all of ONNX Runtime's fusions, a batch on each core, and the longest batches first."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    feeds = [{"ids": ids.numpy()} for ids in sorted_batches(sentences, ONNX_BATCH)][::-1]
+    session.run(None, feeds[-1])
+    with ThreadPoolExecutor(cores) as pool:
+        return seconds(lambda: list(pool.map(lambda feed: session.run(None, feed), feeds)))
 
 
 def products_only(tokens: int, cores: int) -> float:
@@ -72,37 +101,43 @@ def products_only(tokens: int, cores: int) -> float:
         return seconds(lambda: list(pool.map(lambda _: len(session.run(None, feed)), range(tokens // BATCH_TOKENS))))
 
 
-def main(data: Annotated[Path, typer.Option()], sentences: int = 10_000, baseline_sentences: int = 600) -> None:
+def main(
+    data: Annotated[Path, typer.Option()],
+    sentences: int = 10_000,
+    baseline_sentences: int = 600,
+    turns: int = 3,
+    exported: Annotated[Path, typer.Option(help="The int8 baseline is kept here.")] = Path("out/baseline.onnx"),
+) -> None:
     cores, analyzer, tokenizer = available_cores(), aspectra.load(), read_tokenizer(SHIPPED)
     torch.set_num_threads(cores)
-    short = texts(data, "short", sentences)
+    short, tagger = texts(data, "short", sentences), Tagger()
     ids = [tokenizer.encode(text).ids for text in short]
-    topics = [topic.name for topic in aspectra.load_topics("electronics")] + ["food", "service", "rooms", "noise"]
-    results = list(analyzer.analyze_many(short[:baseline_sentences], topics=topics))
-    model = DebertaV2ForTokenClassification(DebertaV2Config(**DEBERTA_V3_BASE)).eval()
-    tag(model, ids[:BASELINE_BATCH])
+    if not exported.exists():
+        export_int8(tagger, exported)
+    results = list(analyzer.analyze_many(short[:baseline_sentences]))
+    in_torch(tagger, [torch.tensor(ids[:1])])
 
-    # In turns, because the machine's speed drifts by more than topics cost.
-    turns = [
-        [seconds(lambda asked=asked: list(analyzer.analyze_many(short, topics=asked))) for asked in (None, topics)]
-        for _ in range(5)
-    ]
-    ours, with_topics = (sentences / median(times) for times in zip(*turns, strict=True))
-    tagging = seconds(lambda: tag(model, ids[:baseline_sentences]))
+    # In turns, because the machine's speed drifts.
+    ours, tagging, batches = [], 0.0, list(sorted_batches(ids[:baseline_sentences], TORCH_BATCH))
+    for turn in range(turns):
+        ours.append(seconds(lambda: list(analyzer.analyze_many(short))))
+        tagging += in_torch(tagger, batches[turn::turns])
     # Tag-then-classify reads the sentence again, with the term appended, for each aspect.
     again = [tokenizer.encode(result.text, aspect.term).ids for result in results for aspect in result.aspects]
-    classifying = seconds(lambda: tag(model, again))
+    exported_tagging = in_onnx(exported, ids[:baseline_sentences], cores)
     rates = {
-        "aspectra": ours,
-        f"aspectra with {len(topics)} topics": with_topics,
-        "DeBERTa-v3-base shape, one pass": baseline_sentences / tagging,
-        "DeBERTa-v3-base shape, tag then classify": baseline_sentences / (tagging + classifying),
-        "the int8 matrix products alone": sentences / products_only(sum(map(len, ids)), cores),
+        "aspectra": sentences / median(ours),
+        f"aspectra with {len(TOPICS)} topics": sentences
+        / seconds(lambda: list(analyzer.analyze_many(short, topics=TOPICS))),
+        "DeBERTa-v3-base shape, float32 in torch": baseline_sentences / tagging,
+        "DeBERTa-v3-base shape, int8 ONNX": baseline_sentences / exported_tagging,
+        "the same, tag then classify": baseline_sentences / (exported_tagging + in_onnx(exported, again, cores)),
+        "our int8 matrix products alone": sentences / products_only(sum(map(len, ids)), cores),
     }
     tokens = [np.mean([len(sentence) for sentence in ids[:count]]) for count in (sentences, baseline_sentences)]
     print(f"{cores} cores; {tokens[0]:.1f} tokens a sentence ({tokens[1]:.1f} in the baseline's sample)")
     for name, rate in rates.items():
-        print(f"{name}: {rate:,.1f} sentences/s (aspectra is {ours / rate:.2f} times that)")
+        print(f"{name}: {rate:,.1f} sentences/s (aspectra is {rates['aspectra'] / rate:.2f} times that)")
 
 
 if __name__ == "__main__":

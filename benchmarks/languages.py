@@ -1,20 +1,17 @@
-"""Which model the language check sends texts to, how often it names their language rightly, and what it costs.
+"""Which model the language check sends texts to, and how often it names their language rightly.
 
 It also needs `pip install django`, for text in the languages that have no reviews.
 """
 
 import random
 import re
-import time
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-import aspectra
 from aspectra.text.language import language_among
-from benchmarks.inputs import texts
 from recipes.languages import LISTED, REVIEWED, reviews, translations
 
 FROM_A_FILE = 500
@@ -45,17 +42,7 @@ def scored_sets(data: Path, part: str) -> dict[str, list[tuple[str, str]]]:
     return sets
 
 
-def cost(sentences: list[str]) -> None:
-    started = time.process_time()
-    for text in sentences:
-        language_among(text, READ)
-    checking = time.process_time() - started
-    list(aspectra.load(threads=1).analyze_many(sentences))
-    print(f"{checking / (time.process_time() - started - checking):.1%} of the time on single English sentences")
-
-
 def main(data: Annotated[Path, typer.Option()], part: str = "test") -> None:
-    cost(texts(data, "short", 3000))
     for name, cases in scored_sets(data, part).items():
         found: Counter[str] = Counter()
         for code, text in cases:

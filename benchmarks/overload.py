@@ -13,7 +13,7 @@ import typer
 import aspectra
 from benchmarks.client import connection
 from benchmarks.inputs import texts
-from benchmarks.processes import peak_megabytes, serving
+from benchmarks.processes import family_megabytes, serving
 
 REQUEST_TEXTS = 200
 
@@ -49,7 +49,7 @@ def main(data: Annotated[Path, typer.Option()], seconds: Annotated[int, typer.Op
     print(f"Offering {10 * capacity:,.0f} texts/s for {seconds} s")
     with serving() as (port, process):
         asyncio.run(flood(port, pool, 10 * capacity, seconds))
-        print(f"peak memory {peak_megabytes(process):.0f} MB")
+        print(f"peak memory {family_megabytes(process.pid):.0f} MB")
 
 
 if __name__ == "__main__":
