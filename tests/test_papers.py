@@ -1,9 +1,12 @@
 import hashlib
 import http.server
+import json
 import math
 import threading
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import pairwise, permutations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,9 +22,9 @@ from aspectra.papers.claims import verdicts
 from aspectra.papers.download import download_sets
 from aspectra.papers.experiments import Experiment
 from aspectra.papers.learner import Learner
-from aspectra.papers.published import DATASETS, MODELS, SWEEP
 from aspectra.papers.sa_lstm import SelfAttention
-from aspectra.papers.tables import claims_table, class_counts, draw_figures, results_tables
+from aspectra.papers.sources import Sources
+from aspectra.papers.tables import claims_table, class_counts, results_tables
 from aspectra.papers.trainer import export_learner
 from aspectra.papers.vectors import Vectors, read_vectors
 from aspectra.runtime.folder import Manifest
@@ -37,9 +40,14 @@ TOY = [
     Case.of("bad bad", [(None, "negative")]),
 ]
 THREE = Case.of("good wine bad soup the list", [((5, 9), "positive"), ((14, 18), "negative"), ((23, 27), "neutral")])
-WORDS = sorted({word for case in TOY for word in case.words} | {"unseen"})
-TABLE = np.vstack([np.zeros(8), np.random.default_rng(0).normal(size=(len(WORDS), 8))]).astype(np.float16)
-VECTORS = Vectors({word: index for index, word in enumerate(WORDS, 1)}, TABLE)
+
+
+def random_vectors(words):
+    table = np.vstack([np.zeros(8), np.random.default_rng(0).normal(size=(len(words), 8))]).astype(np.float16)
+    return Vectors({word: index for index, word in enumerate(words, 1)}, table)
+
+
+VECTORS = random_vectors(sorted({word for case in TOY for word in case.words} | {"unseen"}))
 
 
 def learner_of(name, **changes):
@@ -80,43 +88,107 @@ def test_focal_loss():
     assert focal_loss(scores, labels, 2)[0].item() == pytest.approx(-(0.4**2) * math.log(0.6))
 
 
-@pytest.mark.parametrize("gate_target", [True, False])
-def test_miads_gates_by_hand(gate_target):
-    learner = learner_of("miad", size=1, gate_target=gate_target)
+HALF, MORE, OWN = (math.exp(gate) for gate in (0.5, 0.75, 1 / (1 + math.exp(-1))))
+
+
+@pytest.mark.parametrize(
+    ("softmax", "gate_target", "added"),
+    [
+        ("features", False, math.log(3) * MORE / (HALF + MORE)),
+        ("features", True, math.log(3) * MORE / (HALF + MORE) + 0.5),
+        ("aspects", False, math.log(3) * MORE / (HALF + MORE)),
+        ("aspects", True, (math.log(3) * MORE + OWN) / (HALF + MORE + OWN)),
+        ("slots", False, math.log(3) * MORE / (HALF + MORE + 11 * HALF)),
+        ("slots", True, (math.log(3) * MORE + OWN) / (HALF + MORE + OWN + 10 * HALF)),
+        ("none", False, math.log(3) * 0.75),
+    ],
+)
+def test_miads_gates_by_hand(softmax, gate_target, added):
+    learner = learner_of("miad", size=1, gate_softmax=softmax, gate_target=gate_target)
     network = learner.network
     network.gate_by_aspect.weight.data.zero_()
     network.gate_by_sentence.weight.data = torch.eye(2)
-    sentences = torch.tensor([[1.0, 1.0], [0.0, math.log(3)], [math.log(3), 0.0]])
     # The neighbours' gates are sigmoid(0) = 0.5 and sigmoid(log 3) = 0.75, the other way round in each dimension.
-    own = math.exp(1 / (1 + math.exp(-1))) * gate_target
-    total = own + math.exp(0.5) + math.exp(0.75)
+    sentences = torch.tensor([[1.0, 1.0], [0.0, math.log(3)], [math.log(3), 0.0]])
     fused = network.with_neighbours(sentences, learner.inputs([THREE])[0])
-    assert fused[0].tolist() == pytest.approx([1 + (own + math.exp(0.75) * math.log(3)) / total] * 2)
+    assert fused[0].tolist() == pytest.approx([1 + added] * 2)
 
 
-def test_miad_can_tell_a_pair_of_aspects_apart():
-    pair = [Case.of("good wine and bad soup", [((5, 9), "positive"), ((18, 22), "negative")])]
-    learner = learner_of("miad", epochs=40, patience=40)
-    learner.learn(pair, [])
-    assert learner.accuracy(pair) == 100
+@pytest.mark.parametrize("name", ["miad", "sa-lstm"])
+def test_opposite_aspects_are_told_apart_in_unseen_sentences(name):
+    dishes = ["soup", "wine", "rice", "fish", "cake", "beer"]
+
+    def both_ways(pairs):
+        return [
+            Case.of(f"{first} is {one} but {second} is {other}", [((0, 4), labels[0]), ((17, 21), labels[1])])
+            for first, second in pairs
+            for one, other, *labels in (
+                ("good", "poor", "positive", "negative"),
+                ("poor", "good", "negative", "positive"),
+            )
+        ]
+
+    held = list(pairwise(dishes))
+    seen = both_ways(pair for pair in permutations(dishes, 2) if pair not in held)
+    vectors = random_vectors([*dishes, "is", "but", "good", "poor"])
+    learner = Learner(
+        name, replace(default_settings(name), size=32, dropout=0.0, rate=0.01, epochs=30), vectors, seen, 0
+    )
+    learner.learn(seen, [])
+    assert learner.accuracy(both_ways(held)) >= 90
 
 
-def test_miads_neighbour_loss_by_hand():
-    learner = learner_of("miad", neighbour_weight=0.4)
+@pytest.mark.parametrize("gate_target", [True, False])
+def test_miads_neighbour_loss_is_over_the_gated_aspects(gate_target):
+    learner = learner_of("miad", neighbour_weight=0.4, gate_target=gate_target)
     batch, labels = learner.inputs([THREE])
     alone = focal_loss(learner.network.output(learner.network.sentence_vectors(batch)), labels, 2)
-    neighbours = (alone.sum() - alone) / 2
+    neighbours = alone.mean() if gate_target else (alone.sum() - alone) / 2
     torch.testing.assert_close(
         learner.network.loss(batch, labels), (focal_loss(learner.network(batch), labels, 2) + 0.4 * neighbours).mean()
     )
 
 
-def test_a_lone_aspect_has_no_neighbour_term():
-    learner = learner_of("miad")
+@pytest.mark.parametrize("softmax", ["features", "aspects", "slots", "none"])
+def test_a_lone_aspect_has_no_neighbour_term(softmax):
+    learner = learner_of("miad", gate_softmax=softmax, gate_target=False)
     batch, labels = learner.inputs([TOY[0]])
     sentences = learner.network.sentence_vectors(batch)
-    torch.testing.assert_close(learner.network.with_neighbours(sentences, batch), 2 * sentences)  # its own gate is 1
+    torch.testing.assert_close(learner.network.with_neighbours(sentences, batch), sentences)
     torch.testing.assert_close(learner.network.loss(batch, labels), focal_loss(learner.network(batch), labels, 2)[0])
+
+
+def test_the_full_average_is_of_trained_weights_and_vectors_alone():
+    def trained(epochs):  # of one step each
+        learner = learner_of("miad", tune_vectors=True, averaging=100.0, epochs=epochs)
+        learner.learn(TOY, [])
+        return learner
+
+    one, two = trained(1), trained(2)
+    torch.testing.assert_close(two.averaged.output.weight, (one.network.output.weight + two.network.output.weight) / 2)
+    torch.testing.assert_close(two.averaged_embedding.weight, (one.embedding.weight + two.embedding.weight) / 2)
+
+
+def test_watching_every_epoch_changes_no_weight():
+    watched, plain = (learner_of("miad", epochs=8, patience=1, dropout=0.5) for _ in range(2))
+    answers = watched.answers_by_epoch(TOY, [THREE])
+    plain.learn(TOY, [])
+    assert len(answers) == 8 and answers[-1] == plain.predict([THREE])
+    assert torch.equal(logits(watched, THREE), logits(plain, THREE))
+
+
+@pytest.mark.parametrize(("name", "blind"), [("sa-lstm-no-position", True), ("sa-lstm", False)])
+def test_only_the_position_embedding_tells_sa_lstm_where_the_aspect_is(name, blind):
+    first, second, _ = logits(learner_of(name), THREE)
+    assert torch.allclose(first, second, atol=1e-6) == blind
+
+
+@pytest.mark.parametrize("name", ["miad", "sa-lstm"])
+def test_a_folder_from_the_first_release_answers_as_it_did(name):
+    released = Path(__file__).with_name("released")
+    analysis = aspectra.load(released / name).analyze(THREE.text, aspects=["wine", "soup", "list"])
+    expected = json.loads((released / "paper-answers.json").read_text())[name]
+    np.testing.assert_allclose([list(aspect.scores.values()) for aspect in analysis.aspects], expected, atol=1e-3)
 
 
 @pytest.mark.parametrize(("name", "same"), [("miad", True), ("gru-tm", False)])
@@ -219,6 +291,43 @@ def test_reproduce_on_a_researchers_own_files_resumes(command, tmp_path):
     assert 100 * np.mean([a["gold"] == a["predicted"] for a in answers]) == pytest.approx(runs[-1]["test_accuracy"])
 
 
+@pytest.fixture
+def own_runs(own_files, tmp_path):
+    train, test, vectors = (tmp_path / name for name in ("train.jsonl", "test.jsonl", "vectors.txt"))
+    sources = Sources(train=train, test=test, vectors=vectors, domain_vectors=vectors)
+
+    def runs(paper, *models, say=print, seeds=1):
+        overrides = ["size=16", "epochs=4"]
+        return list(Experiment(paper, tmp_path / "work", sources, say, models, seeds=seeds, overrides=overrides).runs())
+
+    return runs
+
+
+def test_the_test_set_chooses_nothing(own_runs, tmp_path):
+    (honest,) = own_runs("miad", "miad")
+    test = tmp_path / "test.jsonl"
+    test.write_text(test.read_text().replace("positive", "neutral").replace("negative", "positive"))
+    (misled,) = own_runs("miad", "miad")
+    answers = [[a["predicted"] for a in json_lines(path.read_text())] for path in tmp_path.glob("work/predictions/*")]
+    assert answers[0] == answers[1] and honest["epoch"] == misled["epoch"]
+    assert honest["test_chosen_accuracy"] >= honest["test_accuracy"] > misled["test_accuracy"]
+    assert "if the test set chose the epoch" in results_tables("miad", [honest])
+
+
+def test_the_sweep_takes_its_16_heads_from_the_table(own_runs):
+    said = []
+    table, sweep = own_runs("sa-lstm", "sa-lstm", "sa-lstm-h16", say=said.append)
+    assert sweep == table | {"model": "sa-lstm-h16"} and not any("h16" in line for line in said)
+
+
+def test_more_seeds_need_only_the_results_file(own_runs, tmp_path):
+    (first,) = own_runs("miad", "gru")
+    (tmp_path / "work/development.jsonl").unlink()
+    said = []
+    assert [run["epoch"] for run in own_runs("miad", "gru", say=said.append, seeds=2)] == [first["epoch"]] * 2
+    assert len(said) == 1 and said[0].startswith("gru on own, seed 1")
+
+
 def test_a_run_is_done_again_when_a_file_in_the_data_folder_changes(tmp_path):
     def write(split, **polarities):
         sentences = (
@@ -230,7 +339,7 @@ def test_a_run_is_done_again_when_a_file_in_the_data_folder_changes(tmp_path):
         (folder / f"restaurants_{split}.xml").write_text(f"<sentences>{''.join(sentences)}</sentences>")
 
     def accuracy():
-        (run,) = Experiment("sa-lstm", tmp_path / "work", tmp_path, ["svm"], ["rest14"], seeds=1).runs(said.append)
+        (run,) = Experiment("sa-lstm", tmp_path / "work", Sources(tmp_path), said.append, ["svm"], ["rest14"], 1).runs()
         return run["test_accuracy"]
 
     (folder := tmp_path / "semeval/2014").mkdir(parents=True)
@@ -252,15 +361,36 @@ def test_a_claim_must_beat_seed_noise():
     assert found[0].margin == pytest.approx(2.776 * math.sqrt(2 / 3), abs=1e-3)  # Student's t, four degrees of freedom
 
 
-@pytest.mark.parametrize("paper", MODELS)
-def test_the_docs_hold_the_whole_committed_table(paper, tmp_path):
-    runs, page = paper_tables.runs_of(paper), paper_tables.PAGE.read_text(encoding="utf-8")
-    seeds = {model: range(1 if model in SWEEP else 3) for model in MODELS[paper]}
-    wanted = [(dataset, model, seed) for dataset in DATASETS[paper] for model in seeds for seed in seeds[model]]
-    assert [(run["dataset"], run["model"], run["seed"]) for run in runs] == wanted
-    assert all(r["settings"] == asdict(default_settings(r["model"], r["dataset"])) for r in runs if r["model"] != "svm")
-    assert results_tables(paper, runs) in page and claims_table(paper, runs) in page
-    assert [path.read_bytes()[1:4] for path in draw_figures(runs, tmp_path)] == [b"PNG"] * 2 * (paper == "sa-lstm")
+@pytest.mark.parametrize(("name", "changes"), [("papers", {}), ("papers_aspect_pooling", {"pooling": "aspect"})])
+def test_a_committed_run_has_the_settings_that_its_name_has_today(name, changes):
+    runs = paper_tables.runs_in(name)
+    assert len({(run["model"], run["dataset"], run["seed"]) for run in runs}) == len(runs)
+    for run in runs:
+        if run["model"] != "svm":
+            assert run["settings"] == asdict(default_settings(run["model"], run["dataset"])) | changes
+
+
+def test_the_docs_hold_the_committed_runs(tmp_path):
+    page = paper_tables.PAGE.read_text(encoding="utf-8")
+    assert all(part in page for section in paper_tables.results(tmp_path).values() for part in section)
+    assert {path.name for path in tmp_path.iterdir()} == {
+        path.name for path in paper_tables.PAGE.parent.glob("sa-*.png")
+    }
+    assert (tmp_path / "sa-lstm-heads.png").read_bytes()[1:4] == b"PNG"
+
+
+def test_a_table_with_gaps_has_no_mean_over_them_and_judges_the_sets_that_it_has():
+    scores = {("sa-lstm", "rest14"): [80, 82], ("sa-lstm", "lap14"): [70], ("sa-cnn", "rest14"): [77, 79]}
+    runs = [
+        {"model": model, "dataset": dataset, "test_accuracy": score}
+        for (model, dataset), seeds in scores.items()
+        for score in seeds
+    ]
+    assert results_tables("sa-lstm", runs).splitlines()[2:] == [
+        "| sa-lstm | 81.0 ± 1.4 |  | 70.0 |  | 75.5 | 1 or 2 |",
+        "| sa-cnn | 78.0 ± 1.4 |  |  |  |  | 2 |",
+    ]
+    assert "| +3.0 |  | +3.0 ± 6.1 | not beyond seed noise |" in claims_table("sa-lstm", runs)
 
 
 def test_download_verifies_what_it_fetches(tmp_path):

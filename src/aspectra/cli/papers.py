@@ -37,31 +37,28 @@ def reproduce(
     """Run a paper's table, and print it beside the published figures. The same command resumes."""
     require_extra("train", "torch")
     from aspectra.papers.experiments import Experiment
+    from aspectra.papers.sources import Sources
     from aspectra.papers.tables import claims_table, counts_table, draw_figures, results_tables
 
+    sources = Sources(data, train, dev, test, vectors, domain_vectors, documents)
     experiment = Experiment(
         paper,
         output,
-        data,
-        model or (),
-        dataset or (),
-        seeds,
-        train,
-        dev,
-        test,
-        vectors,
-        domain_vectors,
-        documents,
-        setting or (),
-        development,
-        device,
+        sources,
+        options.say,
+        models=model or (),
+        datasets=dataset or (),
+        seeds=seeds,
+        overrides=setting or (),
+        development_only=development,
+        device=device,
     )
     sets = {
-        f"{name} {split}": experiment.cases(name, split)
+        f"{name} {split}": sources.cases(name, split)
         for name in experiment.dataset_names
         for split in ("train", "test")
     }
-    runs = list(experiment.runs(options.say))
+    runs = list(experiment.runs())
     tables = (counts_table(paper, sets), results_tables(paper, runs), claims_table(paper, runs))
     print(*filter(None, tables), sep="\n\n")
     for path in draw_figures(runs, output):

@@ -26,18 +26,21 @@ class Settings:
     epochs: int = 15
     patience: int = 5
     averaging: float = 1.0  # the weights kept are a moving average over about this many epochs; 0 for none
+    full_averaging: bool = False  # that average forgets the random start at once, and covers tuned vectors
     tune_vectors: bool = False
     gamma: float = 0.0  # of the focal loss
     # MIAD
     neighbours: Literal["none", "gates", "temporal"] = "none"
-    gate_target: bool = False  # whether the target is among the gated aspects
+    gate_softmax: Literal["aspects", "slots", "features", "none"] = "aspects"  # what eq. 6 normalises over
+    gate_target: bool = False  # whether the target counts among the neighbours, in eq. 5-7 and 9
+    drop_aspect: bool = False  # whether dropout also falls on the aspect's vector
     neighbour_weight: float = 0.0  # lambda
     # SA-LSTM
     domain: bool = False
     position: bool = False
     encoder: Literal["lstm", "cnn", "fnn"] = "lstm"
     heads: int = 16
-    pooling: Literal["mean", "aspect"] = "aspect"
+    pooling: Literal["mean", "aspect"] = "mean"  # over the sentence, or over the aspect's words
     # RAM and IARM
     hops: int = 3
     # PRET+MULT

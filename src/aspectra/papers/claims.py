@@ -5,7 +5,7 @@ from statistics import fmean, variance
 from typing import NamedTuple
 
 from aspectra.errors import require_extra
-from aspectra.papers.experiments import Run, accuracy_of, by_model_and_dataset
+from aspectra.papers.runs import Run, accuracy_of, by_model_and_dataset
 
 
 class Claim(NamedTuple):
@@ -36,17 +36,17 @@ CLAIMS = {
 
 class Verdict(NamedTuple):
     claim: Claim
-    differences: list[float]  # for each set, between the means over seeds
+    differences: dict[str, float]  # for each set, between the means over seeds
     margin: float  # half the 95% interval of their mean
 
     @property
     def holds(self) -> str:
-        mean = fmean(self.differences)
+        mean = fmean(self.differences.values())
         return "yes" if mean > self.margin else "no: the reverse" if mean < -self.margin else "not beyond seed noise"
 
 
 def verdicts(paper: str, runs: Sequence[Run], datasets: Sequence[str]) -> Iterator[Verdict]:
-    """For the claims whose two models have at least two seeds on every set."""
+    """Each claim, over the sets on which both of its models have at least two seeds."""
     grouped = by_model_and_dataset(runs)
 
     def scores(model: str, dataset: str, measure: str | None) -> list[float]:
@@ -54,14 +54,14 @@ def verdicts(paper: str, runs: Sequence[Run], datasets: Sequence[str]) -> Iterat
         return [score for run in chosen if (score := run[measure] if measure else accuracy_of(run)) is not None]
 
     for claim in CLAIMS[paper]:
-        pairs = [
-            (scores(claim.better, name, claim.measure), scores(claim.worse, name, claim.measure)) for name in datasets
-        ]
-        groups = [group for pair in pairs for group in pair]
-        if min(map(len, groups)) >= 2:
-            yield Verdict(
-                claim, [fmean(better) - fmean(worse) for better, worse in pairs], _margin(groups) / len(pairs)
-            )
+        differences, groups = {}, []
+        for dataset in datasets:
+            better, worse = (scores(model, dataset, claim.measure) for model in (claim.better, claim.worse))
+            if len(better) >= 2 and len(worse) >= 2:
+                differences[dataset] = fmean(better) - fmean(worse)
+                groups += [better, worse]
+        if differences:
+            yield Verdict(claim, differences, _margin(groups) / len(differences))
 
 
 def _margin(groups: Sequence[Sequence[float]]) -> float:

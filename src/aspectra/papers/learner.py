@@ -52,13 +52,15 @@ class Learner(nn.Module):
         self.embedding = nn.Embedding.from_pretrained(table, freeze=not settings.tune_vectors, padding_idx=0)  # type: ignore[no-untyped-call]
         self.network = ARCHITECTURES[name][0](table.shape[1], settings)
         self.averaged = deepcopy(self.network)  # the one that answers
+        averages_vectors = settings.full_averaging and settings.tune_vectors
+        self.averaged_embedding = deepcopy(self.embedding) if averages_vectors else self.embedding
 
     def inputs(self, cases: Sequence[Case]) -> tuple[Inputs, Tensor]:
         device = self.embedding.weight.device
         arrays = arrange([([self.ids.get(word, 0) for word in case.words], case.ranges) for case in cases])
         batch = Inputs(*(torch.from_numpy(array).to(device) for array in arrays))
         labels = torch.tensor([label for case in cases for label in case.labels], device=device)
-        return batch._replace(words=self.embedding(batch.words)), labels
+        return batch._replace(words=(self.embedding if self.training else self.averaged_embedding)(batch.words)), labels
 
     @torch.no_grad()
     def predict(self, cases: Sequence[Case], logits_of: Callable[[Inputs], Tensor] | None = None) -> list[list[int]]:
@@ -89,11 +91,35 @@ class Learner(nn.Module):
         pretraining: Checkpoint | None = None,
     ) -> int:
         """Returns the epoch whose weights were kept: the best on `development`, or without it the last."""
+        if isinstance(self.network, LstmAtt) and documents:
+            briefly = replace(self._schedule(quiet), epochs=self.settings.document_epochs, patience=1)
+            self._pretrain(self.network, documents, briefly, pretraining)
+        score = (lambda: self.accuracy(development)) if development else None
+        return self._fit(training, documents, self._schedule(quiet), score, checkpoint)
+
+    def answers_by_epoch(self, training: Sequence[Case], scored: Sequence[Case]) -> list[list[list[int]]]:
+        """Trains for every epoch, and predicts after each. The answers have no say in the training."""
+        answers = []
+
+        def answer() -> float:
+            answers.append(self.predict(scored))
+            return len(answers)  # each epoch counts as the best so far
+
+        self._fit(training, [], self._schedule(quiet=True), answer, None)
+        return answers
+
+    def _schedule(self, quiet: bool) -> Schedule:
+        return Schedule(self.settings.epochs, self.seed, self.settings.patience, warmup=None, clip=10.0, quiet=quiet)
+
+    def _fit(
+        self,
+        training: Sequence[Case],
+        documents: Sequence[Case],
+        schedule: Schedule,
+        score: Callable[[], float] | None,
+        checkpoint: Checkpoint | None,
+    ) -> int:
         settings, network = self.settings, self.network
-        schedule = Schedule(settings.epochs, self.seed, settings.patience, warmup=None, clip=10.0, quiet=quiet)
-        if isinstance(network, LstmAtt) and documents:
-            briefly = replace(schedule, epochs=settings.document_epochs, patience=1)
-            self._pretrain(network, documents, briefly, pretraining)
 
         def batches(random: Random) -> list[tuple[list[Case], list[Case]]]:
             drawn = min(settings.batch, len(documents))
@@ -105,20 +131,26 @@ class Learner(nn.Module):
                 total = total + settings.document_weight * self._document_loss(network, batch[1], pretraining=False)
             return total
 
-        score = (lambda: self.accuracy(development)) if development else None
         optimizer = self._optimizer()
         steps = settings.averaging * sum(len(case.labels) for case in training) / settings.batch
-        optimizer.register_step_post_hook(lambda *_: self._average(1 / max(steps, 1)))
+
+        def average(*_: object) -> None:
+            taken = int(next(iter(optimizer.state.values()))["step"])  # the optimizer's count outlives a resume
+            self._average(1 / max(min(steps, taken) if settings.full_averaging else steps, 1))
+
+        optimizer.register_step_post_hook(average)
         return fit(self, optimizer, batches, loss, schedule, score, checkpoint).best_epoch
 
     @torch.no_grad()
     def _average(self, share: float) -> None:
         torch._foreach_lerp_(list(self.averaged.parameters()), list(self.network.parameters()), share)
+        if self.averaged_embedding is not self.embedding:
+            self.averaged_embedding.weight.lerp_(self.embedding.weight, share)
 
     def tuned_vectors(self) -> Vectors:
         """Every pretrained vector, with those that training changed written back."""
         table = self.vectors.table.copy()
-        table[self.rows] = self.embedding.weight.detach().cpu().numpy()
+        table[self.rows] = self.averaged_embedding.weight.detach().cpu().numpy()
         return Vectors(self.vectors.ids, table)
 
     def _pretrain(

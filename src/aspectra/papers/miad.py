@@ -8,6 +8,8 @@ from aspectra.runtime.word_vectors import Inputs
 from aspectra.training.layers import FAR_BELOW, Bidirectional, Recurrent, beside_each, masked_max, masked_mean
 from aspectra.training.losses import focal_loss
 
+SLOTS = 13  # IARM pads every sentence to this many aspects
+
 
 class Miad(PaperNetwork):
     def __init__(self, inputs: int, settings: Settings) -> None:
@@ -23,7 +25,10 @@ class Miad(PaperNetwork):
 
     def sentence_vectors(self, batch: Inputs) -> Tensor:
         """C of eq. 1-4: [aspects, 2 * size]"""
-        words = self.dropout(beside_each(batch.words, aspect_vector(batch)))
+        if self.settings.drop_aspect:
+            words = self.dropout(beside_each(batch.words, aspect_vector(batch)))
+        else:
+            words = beside_each(self.dropout(batch.words), aspect_vector(batch))
         return masked_max(torch.cat(self.encoder(words, batch.real), -1), batch.real)
 
     def with_neighbours(self, sentences: Tensor, batch: Inputs) -> Tensor:
@@ -33,12 +38,27 @@ class Miad(PaperNetwork):
         peers = sentences[batch.peers]  # [aspects, most, 2 * size]
         if self.settings.neighbours == "temporal":
             return masked_mean(self.in_order(peers), is_self(batch))
-        gated = (batch.peer_real if self.settings.gate_target else batch.peer_real - is_self(batch))[..., None]
-        by_aspect = self.gate_by_aspect(aspect_vector(batch))[:, None]
-        gates = torch.sigmoid(by_aspect + self.gate_by_sentence(sentences)[batch.peers])  # eq. 5
-        gates = (gates + FAR_BELOW * (1 - gated)).softmax(1) * gated  # eq. 6: across aspects, for each dimension
-        fused: Tensor = sentences + (gates * peers).sum(1)  # eq. 7
+        fused: Tensor = sentences + (self.gates(sentences, batch) * peers).sum(1)  # eq. 7
         return fused
+
+    def neighbours(self, batch: Inputs) -> Tensor:
+        """[aspects, most]: 1 at the peers that eq. 5-7 and 9 run over."""
+        mask: Tensor = batch.peer_real if self.settings.gate_target else batch.peer_real - is_self(batch)
+        return mask
+
+    def gates(self, sentences: Tensor, batch: Inputs) -> Tensor:
+        """Eq. 5 and 6: [aspects, most, 2 * size]"""
+        gated, over = self.neighbours(batch)[..., None], self.settings.gate_softmax
+        by_aspect = self.gate_by_aspect(aspect_vector(batch))[:, None].float()
+        gates = torch.sigmoid(by_aspect + self.gate_by_sentence(sentences)[batch.peers])
+        if over == "aspects":
+            gates = (gates + FAR_BELOW * (1 - gated)).softmax(1)
+        elif over == "features":
+            gates = gates.softmax(2)
+        elif over == "slots":  # an empty slot holds a zero vector, which takes its share and adds nothing
+            empty = (SLOTS - gated.sum(1, keepdim=True)).clamp(min=0) * by_aspect.sigmoid().exp()
+            gates = gates.exp() / ((gates.exp() * gated).sum(1, keepdim=True) + empty)
+        return gates * gated
 
     def classify(self, vectors: Tensor) -> Tensor:
         logits: Tensor = self.output(self.dropout(vectors))
@@ -51,5 +71,5 @@ class Miad(PaperNetwork):
         gamma, sentences = self.settings.gamma, self.sentence_vectors(batch)
         target = focal_loss(self.classify(self.with_neighbours(sentences, batch)), labels, gamma)  # eq. 8
         alone = focal_loss(self.classify(sentences), labels, gamma)
-        neighbours = masked_mean(alone[batch.peers][..., None], batch.peer_real - is_self(batch))[:, 0]  # eq. 9
+        neighbours = masked_mean(alone[batch.peers][..., None], self.neighbours(batch))[:, 0]  # eq. 9
         return (target + self.settings.neighbour_weight * neighbours).mean()  # eq. 10

@@ -2,11 +2,12 @@
 
 HEADS = (1, 2, 4, 8, 16, 32)
 SWEEP = [f"sa-lstm-h{heads}" for heads in HEADS]
+SA_BASELINES = ["svm", "lstm", "lstm-att", "td-lstm", "atae-lstm", "ram", "pret-mult"]
 SA_ABLATIONS = ["sa-lstm-no-domain", "sa-lstm-no-position", "sa-lstm", "sa-cnn", "sa-fnn"]
 
 MODELS = {
-    "miad": ["mia", "ian", "iarm", "gru", "gru-tm", "gru-notm", "gru-fl", "miad"],
-    "sa-lstm": ["svm", "lstm", "lstm-att", "td-lstm", "atae-lstm", "ram", "pret-mult", *SA_ABLATIONS, *SWEEP],
+    "miad": ["mia", "ian", "iarm", "gru", "gru-tm", "gru-notm", "gru-fl", "miad", "miad-sigmoid"],
+    "sa-lstm": [*SA_BASELINES, *SA_ABLATIONS, "sa-lstm-aspect", *SWEEP],
 }
 DATASETS = {"miad": ["rest14", "lap14"], "sa-lstm": ["rest14", "lap14", "rest15", "rest16"]}
 

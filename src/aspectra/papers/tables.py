@@ -9,8 +9,8 @@ from typing import Any
 from aspectra.errors import require_extra
 from aspectra.papers.cases import Case
 from aspectra.papers.claims import verdicts
-from aspectra.papers.experiments import Run, accuracy_of, by_model_and_dataset
 from aspectra.papers.published import DATASETS, HEADS, MODELS, PUBLISHED, SA_ABLATIONS, SWEEP
+from aspectra.papers.runs import Run, accuracy_of, by_model_and_dataset
 
 MIAD_COLUMNS = {
     "SA": "single_aspect_accuracy",
@@ -18,6 +18,8 @@ MIAD_COLUMNS = {
     "Neu": "neutral_accuracy",
     "Neg": "negative_accuracy",
     "Pos": "positive_accuracy",
+    "Told apart": "told_apart",
+    "Total if the test set chose the epoch": "test_chosen_accuracy",
 }
 
 
@@ -54,24 +56,29 @@ def results_tables(paper: str, runs: Sequence[Run]) -> str:
         return [_spread(map(accuracy_of, groups[model, dataset])), str(published)]
 
     def mean(model: str) -> str:
-        return f"{fmean(fmean(map(accuracy_of, groups[model, dataset])) for dataset in datasets):.1f}"
+        by_set = [groups[model, dataset] for dataset in datasets]
+        return f"{fmean(fmean(map(accuracy_of, seeds)) for seeds in by_set):.1f}" if all(by_set) else ""
+
+    def seeds(model: str) -> str:
+        counts = {len(groups[model, dataset]) for dataset in datasets} - {0}
+        return " or ".join(map(str, sorted(counts)))
 
     if paper != "miad":
-        header = ["Model", *(name for dataset in datasets for name in (dataset, "published")), "Mean"]
-        return markdown(
-            header, ([model, *(cell for d in datasets for cell in total(model, d)), mean(model)] for model in models)
-        )
+        header = ["Model", *(name for dataset in datasets for name in (dataset, "published")), "Mean", "Seeds"]
+        rows = ([m, *(cell for d in datasets for cell in total(m, d)), mean(m), seeds(m)] for m in models)
+        return markdown(header, rows)
     tables = []
     for dataset in datasets:
         rows = (
             [
                 model,
                 *total(model, dataset),
-                *(_spread(run[key] for run in groups[model, dataset]) for key in MIAD_COLUMNS.values()),
+                *(_spread(run.get(key) for run in groups[model, dataset]) for key in MIAD_COLUMNS.values()),
+                str(len(groups[model, dataset])),
             ]
             for model in models
         )
-        tables.append(markdown([dataset, "Total", "published", *MIAD_COLUMNS], rows))
+        tables.append(markdown([dataset, "Total", "published", *MIAD_COLUMNS, "Seeds"], rows))
     if terms := list(dict.fromkeys(term for run in runs for term in run["case_studies"])):
         studied = {
             model: [run["case_studies"] for run in runs if run["model"] == model and run["case_studies"]]
@@ -92,8 +99,8 @@ def claims_table(paper: str, runs: Sequence[Run]) -> str:
         [
             verdict.claim.text,
             f"{verdict.claim.better} − {verdict.claim.worse}",
-            *(f"{difference:+.1f}" for difference in verdict.differences),
-            f"{fmean(verdict.differences):+.1f} ± {verdict.margin:.1f}",
+            *(f"{verdict.differences[name]:+.1f}" if name in verdict.differences else "" for name in datasets),
+            f"{fmean(verdict.differences.values()):+.1f} ± {verdict.margin:.1f}",
             verdict.holds,
         ]
         for verdict in verdicts(paper, runs, datasets)
