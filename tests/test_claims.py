@@ -83,6 +83,16 @@ def test_since_compares_at_a_date_and_says_what_is_new():
     assert "Nothing can be compared" in summary_of(records, since="2030-01-01").notes[0]
 
 
+def test_people_who_answer_every_month_do_not_make_the_longer_side_look_worse():
+    records = [
+        record(("wifi", "negative" if person % 12 == m else "positive"), date=f"2026-{m + 1:02}-15", user=person)
+        for m in range(12)
+        for person in range(120)
+    ]
+    since = wifi(records, id="user", since="2026-11-01").trend.since
+    assert (since.before, since.after, since.verdict) == (8.3, 8.3, "no clear change")
+
+
 @pytest.mark.parametrize(
     ("records", "since"), [(year([1]), "soon"), (year([1]), "03/04/2026"), ([record()], "2026-01-01")]
 )
@@ -108,6 +118,11 @@ def test_groups_that_differ_beyond_chance():
         ("D", 100, None),
     ]
     assert "A does worse than the rest on complaints about “wifi”: 40% against 11%." in summary.written
+
+
+def test_of_two_groups_each_is_compared_with_the_other_by_name():
+    summary = summary_of(month("", 100, 5, shop="Ours") + month("", 100, 40, shop="Theirs"), by="shop")
+    assert "Theirs does worse than Ours on complaints about “wifi”: 40% against 5%." in summary.written
 
 
 def test_noise_rarely_makes_a_claim():

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given, settings, strategies
 
 from aspectra import AspectraError
+from aspectra.database import connect
+from aspectra.insights.tables import Tables
 from benchmarks.made_results import record, summary_of
 
 SHORT = ["Great!", "Love it", "Nice", "Works well", "Perfect", "Five stars"]
@@ -166,3 +168,13 @@ def test_the_figures_do_not_depend_on_row_order_or_block_size(reviews, chance):
         patch.setattr("aspectra.insights.loading.BLOCK_BYTES", 1000)
         patch.setattr("aspectra.insights.tables.BLOCK", 2)
         assert summary_of(records, by="shop").to_dict() == whole
+
+
+def test_a_query_that_cannot_spill_gets_more_memory():
+    with connect(memory=20_000_000) as connection:
+        tables = Tables(connection)
+        tables.run("""
+            CREATE TABLE once AS SELECT 1;
+            CREATE TABLE big AS SELECT list(range) AS numbers FROM range(4_000_000)
+        """)
+        assert tables.one("SELECT len(numbers) FROM big") == (4_000_000,)

@@ -73,6 +73,13 @@ def test_a_themes_file_merges_renames_and_hides(tmp_path):
     assert found["overall"]["reviews"] == 1
 
 
+def test_a_themes_file_parts_a_word_from_its_plural(tmp_path):
+    (tmp_path / "themes.txt").write_text("Windows: glass\nEyewear: glasses, spectacles\n")
+    records = [record((term, "negative")) for term in ("glass", "glasses", "Glasses", "spectacles")]
+    found = section(records, themes=tmp_path / "themes.txt")
+    assert [(theme["name"], theme["reviews"]) for theme in found["themes"]] == [("Eyewear", 3), ("Windows", 1)]
+
+
 def test_three_mentions_and_wishes_are_not_headlines():
     records = [record(("cable", "positive")), record(("manual", "negative"))] * 3
     records += [record(("sound", "positive"))] * 8 + [record(("sound", "neutral"))] * 4
@@ -233,7 +240,7 @@ def test_a_small_file_gets_longer_periods(each_day, unit):
     [
         ("work", "work life", 2),
         ("sea", "sea level", 2),
-        pytest.param("glass", "glasses", 2, marks=pytest.mark.xfail(reason="they are as close as many true plurals")),
+        ("custom", "customs", 2),
         ("developers", "devs", 1),
         ("wait", "waiting time", 1),
     ],

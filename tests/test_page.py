@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import random
+import re
 import shutil
 import subprocess
 from functools import partial
@@ -17,7 +18,7 @@ from conftest import ROOT
 from reports import COSTLY, PROBLEMS, RISING, contents, named, stays
 
 import aspectra
-from aspectra.insights.page import packed_reviews
+from aspectra.insights.page import PAGE_BYTES, packed_reviews
 from benchmarks.made_results import record, saying, summary_of
 
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
@@ -118,6 +119,22 @@ def test_a_list_from_a_sample_says_so_and_is_never_empty(page, tmp_path, monkeyp
         )
     page.get_by_role("link", name="Search").click()
     assert search(page, "sparks") == 12 and page.inner_text("#found") == "12 reviews in the sample"
+
+
+def test_a_page_of_more_reviews_than_fit_can_be_mailed_and_counts_them_all(page, tmp_path):
+    dice = random.Random(0)
+    records = (
+        record(("wifi", "positive" if n % 3 else "negative"), text=f"wifi {dice.randbytes(400).hex()}")
+        for n in range(24_000)
+    )
+    path = saved(tmp_path, records)
+    assert PAGE_BYTES * 0.95 < path.stat().st_size < 10_000_000
+    visit(page, path)
+    page.locator('a[href*="about=-1"][href*="of=8000"]').first.evaluate("link => link.click()")
+    assert re.fullmatch(r"A sample: [\d,]+ of 8,000 reviews", page.inner_text("#found"))
+    assert 0 < page.locator("#items > li").count() <= 100
+    page.get_by_role("link", name="Search").click()
+    assert 10_000 < search(page, "wifi") < 24_000
 
 
 def test_the_reviews_stop_at_the_room_that_they_have():

@@ -1,9 +1,9 @@
 """What each row's cells mean: its day, its rating, its group and its writer."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from aspectra.errors import AspectraError
 from aspectra.files.dates import UnclearDates, read_dates
@@ -97,7 +97,7 @@ def _read_days(tables: Tables, sources: Sequence[Source], options: ReportOptions
         if 2 * sum(counts[cell] for cell in readable) <= counts.total():
             notes.append(f"No trends are drawn from {column!r}: most of its values are not dates with a year.")
             continue
-        tables.insert("days", [source.number] * len(readable), readable, [str(days[cell]) for cell in readable])
+        tables.insert("days", ((source.number, cell, str(days[cell])) for cell in readable))
         chosen = chosen or column
     return chosen
 
@@ -129,7 +129,7 @@ def _read_ratings(
                 f"The ratings of {source.name} are rescaled from {_span(ratings.scale)} to {_span(chosen[1])}."
             )
         values = ratings.on(chosen[1]) if rescaled else ratings.values
-        tables.insert("ratings", [source.number] * len(values), list(values), list(map(float, values.values())))
+        tables.insert("ratings", ((source.number, cell, float(value)) for cell, value in values.items()))
         unread += sum(rows for cell, rows in counts.items() if cell not in values)
     if chosen and unread:
         notes.append(
@@ -158,19 +158,16 @@ def _read_recommendations(tables: Tables, sources: Sequence[Source]) -> str | No
     chosen = None
     for source, counts in _counted(tables, sources, "recommend"):
         if ratings := read_ratings(counts, RECOMMEND_SCALE):
-            values = ratings.values
-            tables.insert("recommendations", [source.number] * len(values), list(values), list(values.values()))
+            tables.insert("recommendations", ((source.number, *answer) for answer in ratings.values.items()))
             chosen = chosen or source.roles.label(source.roles.recommend or "")
     return chosen
 
 
 def _key_groups(tables: Tables) -> None:
     """One key for "London", "london " and "London."."""
-    tables.create("group_keys", "cell TEXT, group_key TEXT, rows INT")
-    for block in tables.blocks("SELECT grp, count(*) FROM cells WHERE grp NOTNULL GROUP BY grp"):
-        cells, rows = zip(*block, strict=True)
-        keys = [" ".join(unicodedata.normalize("NFKC", cell).casefold().rstrip(".").split()) for cell in cells]
-        tables.insert("group_keys", cells, keys, rows)
+    groups = tables.stream("SELECT grp, count(*) FROM cells WHERE grp NOTNULL GROUP BY grp")
+    keyed = ((cell, " ".join(normalize("NFKC", cell).casefold().rstrip(".").split()), rows) for cell, rows in groups)
+    tables.create("group_keys", "cell TEXT, group_key TEXT, rows INT", keyed)
 
 
 def _numbered_from_one(tables: Tables) -> list[int]:

@@ -44,7 +44,7 @@ def _match(tables: Tables, results: Results, topics: list[TopicQuery], redefined
     for clauses, vectors in vector_blocks(results, len(owners)):
         texts = _clause_texts(tables, clauses)
         matches = results.analyzer.meanings.matches(query.phrases, vectors, texts, languages[owners[clauses]].tolist())
-        tables.insert("matches", *zip(*((clauses.start + m.clause, m.topic, m.strength) for m in matches), strict=True))
+        tables.insert("matches", ((clauses.start + m.clause, m.topic, m.strength) for m in matches))
     # Where a file was asked already, its own hits stand.
     matched = tables.stream(
         """
@@ -65,8 +65,7 @@ def _match(tables: Tables, results: Results, topics: list[TopicQuery], redefined
     )
     for _, clauses_of_texts in groupby(map(MatchedClause._make, matched), lambda clause: clause.text // TEXTS_AT_ONCE):
         hits = best_hits(clauses_of_texts, query, results.analyzer.meanings)
-        rows = ((text, hit.start, hit.end, hit.sentiment, hit.confidence, hit.name) for text, hit in hits)
-        tables.insert("topic_hits", *zip(*rows, strict=True))
+        tables.insert("topic_hits", ((text, h.start, h.end, h.sentiment, h.confidence, h.name) for text, h in hits))
     tables.drop("matches", "words", "worded")
 
 
@@ -75,11 +74,11 @@ def _find_worded(tables: Tables, query: Query) -> None:
     tables.create("words", "word TEXT")
     for language in tables.column("SELECT DISTINCT language FROM records WHERE status = 'ok'"):
         wanted = {lemma for phrases in query.phrases for phrase in phrases for lemma in lemmas(phrase, language)}
-        for block in tables.blocks(
+        words = tables.stream(
             "SELECT DISTINCT unnest(string_split(body, ' ')) FROM records WHERE language IS NOT DISTINCT FROM $code",
             code=language,
-        ):
-            tables.insert("words", [word for (word,) in block if wanted & lemmas(Readable(f" {word}").text, language)])
+        )
+        tables.insert("words", ((word,) for (word,) in words if wanted & lemmas(Readable(f" {word}").text, language)))
     tables.run("""
         CREATE TABLE worded AS
         SELECT DISTINCT text FROM (SELECT text, unnest(string_split(body, ' ')) AS word FROM records)

@@ -96,7 +96,8 @@ def _place_groups(tables: Tables, columns: Columns, options: ReportOptions) -> t
         fewest=options.fewest_writers,
     )
     by_language = (columns.by or "").casefold() == "language"
-    names = ["(blank)" if name is None else language_name(name) if by_language else masked(name) for name in largest]
+    shown = language_name if by_language else masked
+    names = ["(blank)" if name is None else shown(" ".join(name.split())) for name in largest]
     tables.run(f"""
         CREATE TABLE group_places AS
         SELECT group_key, least(rank, {len(names)})::UTINYINT AS grp, least(rank, {MOST_STRATA})::UTINYINT AS stratum

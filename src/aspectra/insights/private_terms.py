@@ -23,6 +23,6 @@ def drop_private_terms(tables: Tables) -> None:
             for (text, first, start, stop), words in zip(suspects, around, strict=True)
             if not masked(words).startswith(words[start - first : stop - first], start - first)
         ]
-        tables.insert("private", *zip(*private, strict=True))
+        tables.insert("private", private)
     tables.run("DELETE FROM mentions USING private p WHERE mentions.text = p.text AND mentions.start = p.start")
     tables.drop("private")

@@ -63,20 +63,18 @@ def choose_reviews(tables: Tables, sources: Sequence[Source], options: ReportOpt
 
 def _mark_placeholders(tables: Tables) -> None:
     short = tables.stream(f"SELECT text, body FROM records WHERE status <> 'empty' AND length < {LONGEST_PLACEHOLDER}")
-    tables.create("placeholders", "text INT", [(text,) for text, body in short if is_placeholder(body)])
+    tables.create("placeholders", "text INT", ((text,) for text, body in short if is_placeholder(body)))
     tables.run("UPDATE records SET status = 'placeholder' WHERE text IN (FROM placeholders); DROP TABLE placeholders")
 
 
 def _find_labels(tables: Tables, sources: Sequence[Source]) -> None:
     """Where the writer's own words start, after a label that the site put before them."""
-    tables.create("leads", "text INT, lead INT")
-    labelled = [source.number for source in sources if source.roles.boilerplate]
-    for block in tables.blocks(
-        f"SELECT text, file, body[:{LONGEST_LABEL}] FROM records JOIN files USING (origin) WHERE file IN $labelled",
-        labelled=[-1, *labelled],
-    ):
-        leads = [(text, sources[file].roles.text_start(start)) for text, file, start in block]
-        tables.insert("leads", *zip(*(lead for lead in leads if lead[1]), strict=True))
+    openings = tables.stream(
+        f"SELECT text, file, body[:{LONGEST_LABEL}] FROM records JOIN files USING (origin) WHERE file IN $files::INT[]",
+        files=[source.number for source in sources if source.roles.boilerplate],
+    )
+    leads = ((text, sources[file].roles.text_start(opening)) for text, file, opening in openings)
+    tables.create("leads", "text INT, lead INT", leads)
 
 
 def tally(tables: Tables, section: int) -> Tally:

@@ -12,8 +12,9 @@
 
 import weakref
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -94,13 +95,14 @@ class Tables:
     def stream(self, sql: str, **values: Any) -> Iterator[Row]:
         return (row for block in self.blocks(sql, **values) for row in block)
 
-    def create(self, table: str, columns: str, rows: Sequence[Sequence[Any]] = ()) -> None:
+    def create(self, table: str, columns: str, rows: Iterable[Sequence[Any]] = ()) -> None:
         self.run(f"CREATE OR REPLACE TABLE {table} ({columns})")
-        self.insert(table, *zip(*rows, strict=True))
+        self.insert(table, rows)
 
-    def insert(self, table: str, *columns: Sequence[Any]) -> None:
-        if columns and columns[0]:
-            values = {f"c{index}": list(column) for index, column in enumerate(columns)}
+    def insert(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
+        rows = iter(rows)
+        while block := list(islice(rows, BLOCK)):
+            values = {f"c{index}": list(column) for index, column in enumerate(zip(*block, strict=True))}
             self.run(f"INSERT INTO {table} SELECT {', '.join(f'unnest(${name})' for name in values)}", **values)
 
     def insert_arrays(self, table: str, *columns: Array) -> None:

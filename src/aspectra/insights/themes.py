@@ -48,7 +48,7 @@ def find_themes(
     shown = {topic: name for topic, name in names.items() if not (rules.hides(topic) or rules.hides(name))}
     ids = {name: index for index, name in enumerate(dict.fromkeys(shown.values()))}
     of_topic = {topic: ids[name] for topic, name in shown.items()}
-    tables.create("topic_themes", "name TEXT, subject INT", list(of_topic.items()))
+    tables.create("topic_themes", "name TEXT, subject INT", of_topic.items())
 
     tables.run(
         f"""
@@ -95,9 +95,7 @@ def find_themes(
 
 
 def _key_terms(tables: Tables) -> None:
-    counts = "mentions INT, overall INT, inside INT, capitalised INT, writers INT"
-    tables.create("spellings", f"spelling TEXT, language TEXT, {counts}, shown TEXT, form TEXT, key TEXT")
-    for block in tables.blocks(
+    found = tables.stream(
         """
         SELECT spelling, if(2 * count_if(code = $main) >= count(*), $main, min(code) FILTER (code <> $main)),
             count(*), count_if(overall), count(capitalised), count_if(capitalised), count(DISTINCT respondent)
@@ -106,15 +104,16 @@ def _key_terms(tables: Tables) -> None:
         WHERE start >= lead GROUP BY spelling
         """,
         main=main_language(tables),
-    ):
-        columns = list(zip(*block, strict=True))
-        shown = list(map(_shown, *columns[:2]))
-        tables.insert("spellings", *columns, shown, list(map(term_form, shown)), list(map(term_key, shown)))
+    )
+    counts = "mentions INT, overall INT, inside INT, capitalised INT, writers INT"
+    rows = ((*row, *_keys(*row[:2])) for row in found)
+    tables.create("spellings", f"spelling TEXT, language TEXT, {counts}, shown TEXT, form TEXT, key TEXT", rows)
 
 
-def _shown(spelling: str, language: str) -> str:
+def _keys(spelling: str, language: str) -> tuple[str, str, str]:
     *words, last = html.unescape(spelling).lower().split() or [""]
-    return " ".join([*words, last.capitalize() if language == "de" else last])
+    shown = " ".join([*words, last.capitalize() if language == "de" else last])
+    return shown, term_form(shown), term_key(shown)
 
 
 def _group_terms(tables: Tables, analyzer: "Analyzer", rules: ThemeRules) -> None:
@@ -134,7 +133,8 @@ def _group_terms(tables: Tables, analyzer: "Analyzer", rules: ThemeRules) -> Non
     ]
     tables.create("meanings", "rank INT, form TEXT, key TEXT, leader TEXT, leader_key TEXT, named BOOL", meanings)
     said = {key: HIDE if rules.hides(name) else name for key, name in rules.renamed.items()}
-    tables.create("rules", "key TEXT, name TEXT", list((said | dict.fromkeys(rules.hidden, HIDE)).items()))
+    tables.create("rules", "key TEXT, name TEXT", (said | dict.fromkeys(rules.hidden, HIDE)).items())
+    tables.create("exact_rules", "form TEXT, name TEXT", rules.exact.items())
     # A word is the product itself or a feature by majority, so that one theme never appears on both sides.
     tables.run(f"""
         CREATE TABLE grouped AS
@@ -145,13 +145,14 @@ def _group_terms(tables: Tables, analyzer: "Analyzer", rules: ThemeRules) -> Non
             coalesce('named ' || given, meaning) AS theme
         FROM (
             SELECT spellings.*, coalesce(m.leader, by_key.leader, spellings.key) AS meaning,
-                coalesce(own.name, led.name) AS rule,
+                coalesce(exact.name, own.name, led.name) AS rule,
                 2 * sum(overall) OVER same > sum(mentions) OVER same OR bool_or(m.named) OVER same AS product
             FROM spellings LEFT JOIN meanings m USING (form)
             LEFT JOIN (SELECT key, min_by(leader, rank) AS leader FROM meanings GROUP BY key) by_key
                 ON by_key.key = spellings.key
             LEFT JOIN rules own ON own.key = spellings.key LEFT JOIN rules led ON led.key = m.leader_key
+            LEFT JOIN exact_rules exact ON exact.form = spellings.form
             WINDOW same AS (PARTITION BY meaning)
         )
     """)
-    tables.drop("meanings", "rules")
+    tables.drop("meanings", "rules", "exact_rules")

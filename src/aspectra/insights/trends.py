@@ -58,8 +58,8 @@ def timelines(scope: Scope, subjects: Subjects, in_groups: Iterable[int]) -> dic
     if not steps[EVERYONE].any():
         return {}
     sides = _counts(scope, "stratum", "late", 2) if scope.layout.since else None
-    periods = _counts(scope, "grp", "period", len(calendar.periods)) if groups else {}
-    overall = _counts(scope, "0", "period", len(calendar.periods))
+    periods = _counts(scope, "grp", "period", len(calendar.periods), "period") if groups else {}
+    overall = _counts(scope, "0", "period", len(calendar.periods), "period")
     ratings = _ratings(scope)
 
     def timeline(group: int | None, chosen: Subjects, significance: float) -> Timeline:
@@ -86,15 +86,18 @@ def timelines(scope: Scope, subjects: Subjects, in_groups: Iterable[int]) -> dic
     return found
 
 
-def _counts(scope: Scope, across: str, along: str, length: int) -> dict[int, Array]:
-    """For each subject, its reviews as [across, along]."""
+def _counts(scope: Scope, across: str, along: str, length: int, once_in: str = "step") -> dict[int, Array]:
+    """For each subject, its reviews as [across, along].
+
+    A respondent counts once in each step or period, since a longer time would give them more chances to complain.
+    """
     width = scope.tables.one(f"SELECT coalesce(max({across}), 0) + 1 FROM reviews")[0]
     counts: dict[int, Array] = defaultdict(lambda: np.zeros((width, length), np.int64))
-    for subject, row, column, reviews in scope.rows(f"""
-        SELECT subject, {across}::INT, {along}, people(respondent) FROM raised
+    for subject, row, column, _, reviews in scope.rows(f"""
+        SELECT subject, {across}::INT, {along}, {once_in}, people(respondent) FROM raised
         WHERE section = $section AND {along} NOTNULL GROUP BY ALL
     """):
-        counts[subject][row, column] = reviews
+        counts[subject][row, column] += reviews
     return counts
 
 

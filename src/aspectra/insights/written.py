@@ -150,7 +150,8 @@ def _topics(section: Section, unit: str) -> Iterator[str]:
     topics = [theme for theme in section.themes if theme.kind == "topic"]
     for theme in topics:
         if theme.watched or len(topics) <= NAMED:
-            yield f"“{theme.name}” comes up in {plural(theme.reviews, unit)}, {theme.complaints:,} with a complaint."
+            who = f"{'comes up in' if unit == 'review' else 'is raised by'} {plural(theme.reviews, unit)}"
+            yield f"“{theme.name}” {who}, {theme.complaints:,} with a complaint."
 
 
 def _rating(value: float, ratings: Ratings) -> str:
@@ -211,9 +212,11 @@ def differences(section: Section) -> Iterator[str]:
         for side in (True, False)
     )
     problems = problems or _gaps([(f"complaints about “{theme.name}”", theme.groups) for theme in section.themes])
+    names = [group.name for group in section.groups.groups]
     for name, rate in (*problems[:NAMED], *others[:1]):
+        rest = "the rest" if len(names) > 2 else names[1 - names.index(rate.group)]
         shares = f"{percent(rate.share)} against {percent(rate.others)}"
-        yield f"{rate.group} does {rate.verdict} than the rest on {name}: {shares}."
+        yield f"{rate.group} does {rate.verdict} than {rest} on {name}: {shares}."
     if not (problems or others or any(group.complaining_verdict for group in section.groups.groups)):
         yield f"By {section.groups.column}, no difference stands beyond chance."
 
