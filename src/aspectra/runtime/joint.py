@@ -60,14 +60,20 @@ class JointModel:
         topic_of = [index for index, phrases in enumerate(topics) for _ in phrases]
         vectors = np.array([self._phrase_vector(p) for phrases in topics for p in phrases]) if topics else None
         split = [marked_windows(self._tokenizer, passage.text, passage.stance) for passage in passages]
-        evidence: dict[int, Evidence] = {}
+        places = [(passage, number) for passage, parts in enumerate(split) for number in range(len(parts))]
+        waiting: dict[int, dict[int, Evidence]] = defaultdict(dict)  # passage -> window -> what was said of it
+        readings: dict[int, Reading] = {}
         runs = run_by_length(self._session, [window.ids for parts in split for window in parts])
         while finished := list(islice(runs, RUNS_TOGETHER)):
             for indices, output in finished:
-                evidence.update(zip(indices, self._decoder.evidence(output, vectors), strict=True))
-        in_order = (evidence[index] for index in range(len(evidence)))
-        parts = [list(zip(own, in_order, strict=False)) for own in split]
-        return self._decoder.readings(list(zip(passages, parts, strict=True)), topic_of)
+                for index, evidence in zip(indices, self._decoder.evidence(output, vectors), strict=True):
+                    passage, number = places[index]
+                    waiting[passage][number] = evidence
+            # Decoded as soon as they are whole: a chunk's channels would weigh as much as the model.
+            whole = {p: waiting.pop(p) for p in list(waiting) if len(waiting[p]) == len(split[p])}
+            ready = [(passages[p], [(w, said[n]) for n, w in enumerate(split[p])]) for p, said in whole.items()]
+            readings.update(zip(whole, self._decoder.readings(ready, topic_of), strict=True))
+        return [readings[index] for index in range(len(passages))]
 
     def describe(self, phrases: Sequence[str], marker: str = Stance.NONE) -> Array:
         """[phrases, channels]: each short phrase's channels, averaged over its words."""
