@@ -13,6 +13,7 @@ from aspectra.query import Query
 from aspectra.runtime.chunks import TEXT_OVERHEAD
 
 BATCH = 16_000  # characters; about a tenth of a second, which bounds a small request's wait
+BULK_BATCH = 48_000  # when no single text is waiting: more sentences of each length then share a pass
 
 
 class QueueFull(Exception):
@@ -102,8 +103,10 @@ class Batcher:
             if first.next_is_long
             else (r for r in self._waiting if r.query == first.query and not r.next_is_long)
         )
-        batch, size = [], 0
-        while turn and size < BATCH:
+        batch, size, limit = [], 0, BATCH
+        if all(len(request.texts) > 1 for request in turn):
+            limit = min(max(self.queued // self._analyzer.threads, BATCH), BULK_BATCH)
+        while turn and size < limit:
             request = turn.popleft()
             batch.append((request, request.taken))
             size += len(request.texts[request.taken].review.text) + TEXT_OVERHEAD
