@@ -104,7 +104,7 @@ def products_only(tokens: int, cores: int) -> float:
 def main(
     data: Annotated[Path, typer.Option()],
     sentences: int = 10_000,
-    baseline_sentences: int = 600,
+    baseline_sentences: int = 500,
     turns: int = 3,
     exported: Annotated[Path, typer.Option(help="The int8 baseline is kept here.")] = Path("out/baseline.onnx"),
 ) -> None:
@@ -114,27 +114,30 @@ def main(
     ids = [tokenizer.encode(text).ids for text in short]
     if not exported.exists():
         export_int8(tagger, exported)
-    results = list(analyzer.analyze_many(short[:baseline_sentences]))
+    # Evenly from the shortest to the longest, so that the baseline's sentences are as long as ours.
+    step = sentences // baseline_sentences
+    sample = sorted(range(sentences), key=lambda index: len(ids[index]))[step // 2 :: step]
+    sampled, results = [ids[index] for index in sample], list(analyzer.analyze_many(short[index] for index in sample))
     in_torch(tagger, [torch.tensor(ids[:1])])
 
     # In turns, because the machine's speed drifts.
-    ours, tagging, batches = [], 0.0, list(sorted_batches(ids[:baseline_sentences], TORCH_BATCH))
+    ours, tagging, batches = [], 0.0, list(sorted_batches(sampled, TORCH_BATCH))
     for turn in range(turns):
         ours.append(seconds(lambda: list(analyzer.analyze_many(short))))
         tagging += in_torch(tagger, batches[turn::turns])
+    with_topics = seconds(lambda: list(analyzer.analyze_many(short, topics=TOPICS)))
     # Tag-then-classify reads the sentence again, with the term appended, for each aspect.
     again = [tokenizer.encode(result.text, aspect.term).ids for result in results for aspect in result.aspects]
-    exported_tagging = in_onnx(exported, ids[:baseline_sentences], cores)
+    exported_tagging = in_onnx(exported, sampled, cores)
     rates = {
         "aspectra": sentences / median(ours),
-        f"aspectra with {len(TOPICS)} topics": sentences
-        / seconds(lambda: list(analyzer.analyze_many(short, topics=TOPICS))),
-        "DeBERTa-v3-base shape, float32 in torch": baseline_sentences / tagging,
-        "DeBERTa-v3-base shape, int8 ONNX": baseline_sentences / exported_tagging,
-        "the same, tag then classify": baseline_sentences / (exported_tagging + in_onnx(exported, again, cores)),
+        f"aspectra with {len(TOPICS)} topics": sentences / with_topics,
+        "DeBERTa-v3-base shape, float32 in torch": len(sample) / tagging,
+        "DeBERTa-v3-base shape, int8 ONNX": len(sample) / exported_tagging,
+        "the same, tag then classify": len(sample) / (exported_tagging + in_onnx(exported, again, cores)),
         "our int8 matrix products alone": sentences / products_only(sum(map(len, ids)), cores),
     }
-    tokens = [np.mean([len(sentence) for sentence in ids[:count]]) for count in (sentences, baseline_sentences)]
+    tokens = [np.mean(list(map(len, some))) for some in (ids, sampled)]
     print(f"{cores} cores; {tokens[0]:.1f} tokens a sentence ({tokens[1]:.1f} in the baseline's sample)")
     for name, rate in rates.items():
         print(f"{name}: {rate:,.1f} sentences/s (aspectra is {rates['aspectra'] / rate:.2f} times that)")

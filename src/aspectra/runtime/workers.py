@@ -5,6 +5,7 @@ is a fresh interpreter that talks over its standard input and output. Unlike one
 the caller's script, and it ends when its input does, however its parent died.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -137,6 +138,7 @@ def available_memory(limit_file: Path = Path("/sys/fs/cgroup/memory.max")) -> in
 def serve() -> None:
     """A worker's life. Any error ends it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl-C means is for the parent to say
+    gc.set_threshold(10_000)  # results hold no cycles
     questions, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # nothing that a library prints may get among the answers
     pickled, identify = pickle.load(questions)
