@@ -11,7 +11,7 @@ import duckdb
 from aspectra.errors import AspectraError
 from aspectra.scratch import scratch_folder
 
-MEMORY = 170_000_000  # bytes; beyond them, DuckDB spills to the scratch folder
+MEMORY = 140_000_000  # bytes; beyond them, DuckDB spills to the scratch folder
 GROWTH, MOST_RAISES = 1.25, 25
 
 Answer = TypeVar("Answer")

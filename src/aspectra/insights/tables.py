@@ -29,7 +29,7 @@ Row = Any  # a tuple of whatever the query selects
 COMPLAINT, NEUTRAL, PRAISE, REQUEST = 1, 2, 4, 8  # bits, since a review can do several at once
 ANY_COMPLAINT, REQUESTS, UNCOVERED, COVERED, EVERYONE = -1, -2, -3, -4, -5  # subjects beside themes and points
 ALL_TEXTS = -1  # the section that takes every question
-BLOCK = 20_000  # rows fetched at once
+BLOCK, STREAMED = 20_000, 2048  # rows fetched at once
 
 
 class Tables:
@@ -67,12 +67,13 @@ class Tables:
         with self._connection.cursor() as cursor:
             yield Tables(cursor)
 
-    def blocks(self, sql: str, **values: Any) -> Iterator[list[Row]]:
+    def blocks(self, sql: str, size: int | None = None, /, **values: Any) -> Iterator[list[Row]]:
         """A long answer in parts. Other queries may run between them."""
+        size = size or BLOCK
         with self.alongside() as own:
             own.run(f"CREATE TEMP TABLE answer AS {sql}", **values)
-            for first in range(0, own.one("SELECT count(*) FROM answer")[0], BLOCK):
-                yield own.rows(f"FROM answer WHERE rowid >= {first} AND rowid < {first + BLOCK}")
+            for first in range(0, own.one("SELECT count(*) FROM answer")[0], size):
+                yield own.rows(f"FROM answer WHERE rowid >= {first} AND rowid < {first + size}")
 
     def excerpts(self, spans: Sequence[tuple[int, int, int]]) -> list[str]:
         """For each (text, start, stop). Cut in Python, as a query would copy a long text for each of its spans."""
@@ -93,7 +94,7 @@ class Tables:
         return with_enough_memory(self._connection, cut)
 
     def stream(self, sql: str, **values: Any) -> Iterator[Row]:
-        return (row for block in self.blocks(sql, **values) for row in block)
+        return (row for block in self.blocks(sql, STREAMED, **values) for row in block)
 
     def create(self, table: str, columns: str, rows: Iterable[Sequence[Any]] = ()) -> None:
         self.run(f"CREATE OR REPLACE TABLE {table} ({columns})")

@@ -24,16 +24,12 @@ TURNS = 50
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 # Every list that a figure opens gets its first review into the sample before any gets its second.
-_FIRSTS = f"""
-    CREATE OR REPLACE TABLE page_turns AS
-    SELECT respondent, min(turn) AS turn FROM (
-        SELECT unnest(chosen) AS respondent, generate_subscripts(chosen, 1) AS turn FROM (
-            SELECT min_by(members.respondent, hash(members.respondent), {TURNS}) AS chosen
-            FROM members JOIN reviews USING (review)
-            GROUP BY section, subject, GROUPING SETS (flags, (flags, period), (flags, grp))
-        )
-        UNION ALL SELECT respondent, 0 FROM members WHERE subject IN $watched::INT[]
-    ) GROUP BY respondent
+_TURNS = f"""
+    INSERT INTO page_turns
+    SELECT unnest(chosen), generate_subscripts(chosen, 1) FROM (
+        SELECT min_by(members.respondent, hash(members.respondent), {TURNS}) AS chosen
+        FROM members JOIN reviews USING (review) GROUP BY section, subject, {{}}
+    )
 """
 _SAMPLE = f"""
     CREATE OR REPLACE TABLE page_sample AS
@@ -41,7 +37,10 @@ _SAMPLE = f"""
     FROM (
         SELECT respondent, sum(length + {BYTES_BESIDE_A_TEXT})::BIGINT AS size
         FROM counted JOIN records USING (text) GROUP BY respondent
-    ) LEFT JOIN page_turns USING (respondent) QUALIFY place <= $most
+    ) LEFT JOIN (
+        SELECT respondent, min(turn) AS turn
+        FROM (FROM page_turns UNION ALL SELECT respondent, 0 FROM members WHERE subject IN $watched::INT[]) GROUP BY ALL
+    ) USING (respondent) QUALIFY place <= $most
 """
 # The lists are sorted afterwards: lists being gathered cannot spill to disk.
 _EVIDENCE = """
@@ -65,8 +64,10 @@ def pack_reviews(summary: "Summary", room: int) -> bytes:
     """Gzipped JSON of about `room` bytes at most. script/reviews.js names its parts."""
     watched = [theme.id for theme in summary.overview.themes if theme.watched]
     origins: dict[tuple[str, str], int] = {}
-    summary.tables.run(_FIRSTS, watched=watched)
-    summary.tables.run(_SAMPLE, most=MOST_UNPACKED)
+    summary.tables.create("page_turns", "respondent INT, turn INT")
+    for lists in ("flags", "flags, period", "flags, grp"):  # all at once would take three times the memory
+        summary.tables.run(_TURNS.format(lists))
+    summary.tables.run(_SAMPLE, watched=watched, most=MOST_UNPACKED)
     summary.tables.run(_EVIDENCE)
     packed, held = io.BytesIO(), 0
     with gzip.GzipFile(mode="wb", fileobj=packed, compresslevel=6, mtime=0) as stream:
