@@ -17,7 +17,7 @@ import aspectra
 from aspectra import AspectraError
 from aspectra.papers.base import aspect_offsets
 from aspectra.papers.cases import Case, read_dataset
-from aspectra.papers.catalogue import ARCHITECTURES, default_settings
+from aspectra.papers.catalogue import ARCHITECTURES, default_settings, settled_epoch
 from aspectra.papers.claims import verdicts
 from aspectra.papers.download import download_sets
 from aspectra.papers.experiments import Experiment
@@ -368,6 +368,13 @@ def test_a_committed_run_has_the_settings_that_its_name_has_today(name, changes)
     for run in runs:
         if run["model"] != "svm":
             assert run["settings"] == asdict(default_settings(run["model"], run["dataset"])) | changes
+
+
+@pytest.mark.parametrize("dataset", ["rest14", "lap14"])
+def test_miads_epoch_is_the_best_over_the_development_folds(dataset):
+    settings = asdict(default_settings("miad", dataset))
+    curves = [run["accuracies"] for run in paper_tables.runs_in("miad_readings") if run["settings"] == settings]
+    assert len(curves) > 1 and np.mean(curves, 0).argmax() + 1 == settled_epoch("gru-tm", dataset)
 
 
 def test_the_docs_hold_the_committed_runs(tmp_path):

@@ -21,6 +21,7 @@ from aspectra.papers.td_lstm import TdLstm
 NEIGHBOUR_WEIGHTS = {"rest14": 0.4, "lap14": 0.2}  # the paper's lambda; other data gets their mean
 # For MIAD and its ablations on those sets. On development data this rate beats the paper's.
 TUNED_RATE, TUNED_EPOCHS = 0.003, 12
+BEST_EPOCH = 8  # of `miad` on both sets, by the mean over the folds in benchmarks/results/miad_readings.jsonl
 
 _GRU = Settings(size=150, dropout=0.3, rate=0.01, averaging=2.0, full_averaging=True, epochs=20)
 _GATED = replace(_GRU, neighbours="gates", gate_softmax="features", neighbour_weight=0.3)
@@ -62,6 +63,11 @@ def default_settings(name: str, dataset: str | None = None) -> Settings:
         weight = settings.neighbour_weight and NEIGHBOUR_WEIGHTS[dataset]
         return replace(settings, rate=TUNED_RATE, epochs=TUNED_EPOCHS, neighbour_weight=weight)
     return settings
+
+
+def settled_epoch(name: str, dataset: str) -> int | None:
+    """MIAD's ablations share its epoch: their curves are so flat that a choice for each would only add noise."""
+    return BEST_EPOCH if ARCHITECTURES[name][0] is Miad and dataset in NEIGHBOUR_WEIGHTS else None
 
 
 def overridden(settings: Settings, overrides: Sequence[str]) -> Settings:

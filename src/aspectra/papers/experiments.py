@@ -13,7 +13,7 @@ from aspectra.papers import svm
 from aspectra.papers.answers import Predictions, figures_of, save_answers
 from aspectra.papers.base import Settings
 from aspectra.papers.cases import Case, read_documents
-from aspectra.papers.catalogue import ARCHITECTURES, default_settings, overridden
+from aspectra.papers.catalogue import ARCHITECTURES, default_settings, overridden, settled_epoch
 from aspectra.papers.learner import Learner
 from aspectra.papers.published import DATASETS, MODELS, SWEEP
 from aspectra.papers.runs import ResultsFile, Run, accuracy_of, identity_of
@@ -64,22 +64,28 @@ class Experiment:
         settings = None if model == "svm" else overridden(default_settings(model, dataset), self.overrides)
         run: Run = {"paper": self.paper, "model": model, "dataset": dataset, "seed": seed}
         run["settings"] = asdict(settings) if settings else {"parser": svm.has_parser()}
-        # Two names for one network with the same settings, as in the table and the sweep, share their runs.
-        network = ARCHITECTURES[model][0].__name__ if settings else model
-        run["id"], first_seed = (
-            identity_of([network, dataset, number, run["settings"]], self.sources.files(dataset))
-            for number in (seed, 0)
-        )
+        run["id"] = self._identity(run)
         if done := self._results.find(run["id"]):
             run = done | run
         else:
             if settings and not self.development_only:
-                trial = self._results.find(first_seed) or self._trials._recorded(model, dataset, 0)
-                run |= {name: trial[name] for name in ("epoch", "development_accuracy")}
+                run |= self._chosen_epoch(run)
             run |= self._run(run, settings)
             self.say(f"{model} on {dataset}{' (development)' * self.development_only}, seed {seed}: {accuracy_of(run)}")
         self._results.add(run)
         return run
+
+    def _identity(self, run: Run) -> str:
+        # Two names for one network with the same settings, as in the table and the sweep, share their runs.
+        network = ARCHITECTURES[run["model"]][0].__name__ if run["model"] in ARCHITECTURES else run["model"]
+        return identity_of([network, run["dataset"], run["seed"], run["settings"]], self.sources.files(run["dataset"]))
+
+    def _chosen_epoch(self, run: Run) -> Run:
+        model, dataset = run["model"], run["dataset"]
+        if not self.overrides and (epoch := settled_epoch(model, dataset)):
+            return {"epoch": epoch}
+        trial = self._results.find(self._identity(run | {"seed": 0})) or self._trials._recorded(model, dataset, 0)
+        return {name: trial[name] for name in ("epoch", "development_accuracy") if name in trial}
 
     def _run(self, run: Run, settings: Settings | None) -> Run:
         started, dataset = time.monotonic(), run["dataset"]
