@@ -69,6 +69,8 @@ def main(data: Annotated[Path, typer.Option()], kind: str = "long", rows: int = 
         for name, arguments in {
             "report": ["report", many, "-o", Path(folder, "report.json")],
             "page, by branch": ["report", many, "-o", Path(folder, "report.html"), "--by", "branch"],
+            "page, with ids": ["report", many, "-o", Path(folder, "report.html"), "--by", "branch", "--id", "user"],
+            "table and workbook": ["report", many, "-o", Path(folder, "r.csv"), "-o", Path(folder, "r.xlsx")],
             "report with a later topic": ["report", many, "-o", Path(folder, "report.json"), "--topic", "price"],
             "appending the same export with one more row": ["analyze", export, "-qo", many, "--append"],
         }.items():

@@ -49,8 +49,8 @@ def check_direction(tables: Tables, columns: Columns) -> None:
 
 def rated(scope: Scope) -> dict[int, Rated]:
     found = scope.rows("""
-        SELECT subject, count(*), round(avg(rating), 9), round(var_pop(rating), 9) FROM raised
-        WHERE section = $section AND rating NOTNULL GROUP BY subject
+        SELECT subject, count(rating) AS rated, round(avg(rating), 9), round(var_pop(rating), 9) FROM raised
+        WHERE section = $section GROUP BY subject HAVING rated > 0
     """)
     return {subject: Rated(*figures) for subject, *figures in found}
 
