@@ -21,9 +21,8 @@ from recipes.multilingual.vocabulary import chosen_pieces, trimmed
 from recipes.stages import kept
 
 ROUNDS = (
-    Round("public", 2.5e-4, slice(0, 75_000), everyday=2500, insurance=9000, m_absa=0.7, rated=0.6, labelled_sets=1),
-    Round("labelled", 2.2e-4, slice(75_000, 140_000), 1500, 4000, 0.6, 0.6, labelled_sets=2, model_labelled=2),
-    Round("written", 2e-4, slice(140_000, 190_000), 500, 2000, 0.4, 0.4, 3, model_labelled=2.5, model_written=3.5),
+    Round("public", 2.5e-4, slice(0, 75_000), 2500, 9000, m_absa=0.7, rated=0.6, labelled_sets=1, model_labelled=1),
+    Round("written", 2.2e-4, slice(75_000, 190_000), 1500, 5000, 0.9, 0.9, 4, model_labelled=4, model_written=3.5),
 )
 
 
