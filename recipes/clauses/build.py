@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from aspectra.runtime.folder import OUTPUTS, SHIPPED
-from recipes.clauses.stages import Plan, trained_student
+from aspectra.runtime.folder import OUTPUTS, SHIPPED, read_manifest
+from aspectra.training.export import export_joint
+from recipes.clauses.stages import Plan, sharpened_student, trained_student
 from recipes.publishing import publish
 
 TRAINING_DATA = [
@@ -23,14 +24,18 @@ def main(
     data: Annotated[Path, typer.Option(help="The research data; docs/model.md gives the layout.")],
     start: Annotated[Path, typer.Option(help="A model folder without clauses, as recipes.build makes.")],
     work: Annotated[Path, typer.Option(help="For checkpoints: about 1 GB.")] = Path("out/clauses"),
+    settled: Annotated[Path | None, typer.Option(help="A model with clauses: run only the last round.")] = None,
     output: Path = SHIPPED,
 ) -> None:
-    student = trained_student(Plan(data, start, work))
+    plan, first = Plan(data, start, work), read_manifest(start)
+    if settled is None:
+        student, settled = trained_student(plan), work / "settled"
+        export_joint(replace(student, manifest=replace(first, outputs=list(OUTPUTS))), settled)
+    student = sharpened_student(plan, settled)
     manifest = replace(
         student.manifest,
-        outputs=list(OUTPUTS),
-        architecture=student.manifest.architecture | {"origin": f"{student.manifest.name} {student.manifest.hash}"},
-        training_data=[*student.manifest.training_data, *TRAINING_DATA],
+        architecture=student.manifest.architecture | {"origin": f"{first.name} {first.hash}"},
+        training_data=[*first.training_data, *TRAINING_DATA],
     )
     notes = Path(__file__).with_name("card_notes.md").read_text(encoding="utf-8")
     publish(replace(student, manifest=manifest), data, work, output, notes)

@@ -16,6 +16,7 @@ from aspectra.training.loop import Schedule, choose_device, fit
 from aspectra.training.losses import joint_loss
 from aspectra.training.network import JointNetwork
 from recipes.clauses.queries import QueryQuiz, reworded
+from recipes.clauses.sharpening import TopicQuiz
 from recipes.clauses.student import Lesson, optimizer_of
 
 BATCH_TOKENS = 2048
@@ -33,6 +34,7 @@ class Round:
 
 MAIN = Round(2.5e-4)
 SETTLING = Round(1.3e-4, topic_weight=4.0, margin=1.5, opposite_weight=6.0)
+SHARPENING = Round(1e-4, topic_weight=4.0)
 
 
 @torch.no_grad()
@@ -49,7 +51,9 @@ def turn_towards(network: JointNetwork, lessons: Sequence[Lesson]) -> None:
         weight[channels.MEANING] = turn.T @ weight[channels.MEANING]
 
 
-def distil(student: JointParts, lessons: Sequence[Lesson], quiz: QueryQuiz, stage: Round, checkpoint: Path) -> None:
+def distil(
+    student: JointParts, lessons: Sequence[Lesson], quiz: QueryQuiz | TopicQuiz, stage: Round, checkpoint: Path
+) -> None:
     network, tokenizer = student.network.to(choose_device()), student.tokenizer
     if stage is MAIN:
         turn_towards(network, [lesson for lesson in lessons if len(lesson) <= 16][:2000])
@@ -62,7 +66,7 @@ def distil(student: JointParts, lessons: Sequence[Lesson], quiz: QueryQuiz, stag
             replace(x.targets, topics={asked[name]: a for name, a in x.targets.topics.items() if name in asked})
             for x in batch[0]
         ]
-        typed = quiz.loss(network, tokenizer, random.sample(quiz.queries, QUERIES), stage.margin, stage.opposite_weight)
+        typed = quiz.loss(network, tokenizer, random.sample(quiz.queries, QUERIES))
         return joint_loss(network, tokenizer, targets, stage.topic_weight) + QUERY_WEIGHT * typed
 
     def batches(random: Random) -> list[tuple[list[Lesson], int]]:

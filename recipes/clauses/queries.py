@@ -29,8 +29,10 @@ USUAL_HITS = 15  # a topic with fewer weighs them more, so that it is not taught
 class QueryQuiz:
     """Asks which of all the labelled clauses a statement, its typed forms, or a subject should find."""
 
-    def __init__(self, examples: Examples, teacher: Teacher, vectors: Tensor) -> None:
-        labels = examples.labels
+    def __init__(
+        self, examples: Examples, teacher: Teacher, vectors: Tensor, margin: float, opposite_weight: float
+    ) -> None:
+        labels, self.margin, self.opposite_weight = examples.labels, margin, opposite_weight
         self.bank = torch.from_numpy(np.concatenate([lesson.clauses.meanings for lesson in examples.lessons]))
         self.rows, self.statements = statement_vectors(teacher, labels, vectors)
         self.stated = torch.tensor([self.rows.get(label.statement, -1) for label in labels])
@@ -58,19 +60,17 @@ class QueryQuiz:
         self.known: dict[str, list[Tensor]] = {}
         self.queries = [*sorted(self.narrow), *3 * sorted(self.wide)]
 
-    def loss(
-        self, network: JointNetwork, tokenizer: Tokenizer, queries: Sequence[str], margin: float, opposite_weight: float
-    ) -> Tensor:
+    def loss(self, network: JointNetwork, tokenizer: Tokenizer, queries: Sequence[str]) -> Tensor:
         described, device = described_topics(network, tokenizer, queries), network.device
         with torch.autocast(device.type, enabled=False):
-            answers = [self._answers(query, opposite_weight) for query in queries]
+            answers = [self._answers(query) for query in queries]
             hits, weights = (torch.stack(part).to(device) for part in zip(*answers, strict=True))
-            margins = torch.tensor([0.0 if query in self.themed else margin for query in queries], device=device)
+            margins = torch.tensor([0.0 if query in self.themed else self.margin for query in queries], device=device)
             cosines = self.bank.to(device) @ channels.unit(described[:, channels.MEANING]).T
             logits = channels.match_logits(cosines, described[:, channels.BREADTH] - margins).T
             return binary_cross_entropy_with_logits(logits, hits, weights, reduction="sum") / len(queries)
 
-    def _answers(self, query: str, opposite_weight: float) -> tuple[Tensor, Tensor]:
+    def _answers(self, query: str) -> tuple[Tensor, Tensor]:
         """For each clause, whether it is a hit, and its weight."""
         if query not in self.known:
             masks = self._of_subject(query) if query in self.wide else self._of_statements(self.narrow[query])
@@ -80,7 +80,7 @@ class QueryQuiz:
         found, unclear, opposite = self.known[query]
         each = 2 * max(USUAL_HITS / max(len(found), 1), 1) ** 0.5
         hits, weights = torch.zeros(len(self.bank)), torch.ones(len(self.bank))
-        hits[found], weights[opposite], weights[unclear], weights[found] = 1, opposite_weight, 0, each
+        hits[found], weights[opposite], weights[unclear], weights[found] = 1, self.opposite_weight, 0, each
         return hits, weights / (each * len(found) + USUAL_HITS)
 
     def _of_statements(self, rows: set[int]) -> list[Tensor]:

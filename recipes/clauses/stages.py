@@ -11,13 +11,14 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 
 from aspectra.scratch import replacing
-from aspectra.training.export import JointParts
+from aspectra.training.export import JointParts, open_for_training
 from recipes.clauses.corpora import build_pool
 from recipes.clauses.curriculum import Curriculum
-from recipes.clauses.distilling import MAIN, SETTLING, Round, distil
+from recipes.clauses.distilling import MAIN, SETTLING, SHARPENING, Round, distil
 from recipes.clauses.examples import Examples, clause_texts, read_examples
 from recipes.clauses.queries import QueryQuiz
 from recipes.clauses.refreshing import refresh
+from recipes.clauses.sharpening import Sharpening
 from recipes.clauses.student import FormerSelf, Lesson, new_student
 from recipes.clauses.teacher import Teacher, context_of
 from recipes.clauses.tuning import tune
@@ -81,7 +82,7 @@ def lessons_of(plan: Plan, student: JointParts, stage: Round) -> tuple[list[Less
         themed = {sentence.text for sentence in gold if sentence.themes}
         pool = [*pool[:SETTLING_POOL], *dict.fromkeys((source, text) for source, text in pool if text in themed)]
     lessons = curriculum.pool(pool, plan.data, gold)
-    quiz = QueryQuiz(examples, teacher, curriculum.labelled(examples))
+    quiz = QueryQuiz(examples, teacher, curriculum.labelled(examples), stage.margin, stage.opposite_weight)
     labelled, marked, questions = (2, 3, 5) if stage is MAIN else (1, 1, 2)
     lessons += labelled * examples.lessons + marked * curriculum.marked() + questions * [*curriculum.questions(pool)]
     lessons += [*curriculum.headlines(examples), *curriculum.bare_terms()]
@@ -97,4 +98,15 @@ def trained_student(plan: Plan) -> JointParts:
     for name, stage in (("student", MAIN), ("settled", SETTLING)):
         weights = plan.work / f"{name}.safetensors"
         trained(student.network, weights, partial(teach, stage, weights.with_suffix(".checkpoint")))
+    return student
+
+
+def sharpened_student(plan: Plan, settled: Path) -> JointParts:
+    student, weights = open_for_training(settled), plan.work / "sharpened.safetensors"
+
+    def teach() -> None:
+        lessons, quiz = Sharpening(plan.data, settled, plan.start, student.tokenizer).lessons(pool_of(plan))
+        distil(student, lessons, quiz, SHARPENING, weights.with_suffix(".checkpoint"))
+
+    trained(student.network, weights, teach)
     return student

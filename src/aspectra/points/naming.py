@@ -126,7 +126,8 @@ class _Vocabulary:
         used = self._users(members)
         # A word tells more about a point the more of its uses are there.
         telling = {word: count / self._used[word] ** 0.5 for word, count in used.items()}
-        fitting = [w for w in self._usable if 2 * len(w.words & used.keys()) >= len(w.words)]
+        known = set(used)
+        fitting = [w for w in self._usable if 2 * len(w.words & known) >= len(w.words)]
         fitting.sort(key=lambda w: -sum(telling.get(word, 0) for word in sorted(w.words)) / (len(w.words) + 1))
         own = dict.fromkeys(_as_name(self._clauses.texts[i], self._language) for i in members if self._can_name(i))
         enough = COMMON_WORD * len({self._clauses.reviews[index] for index in members})
