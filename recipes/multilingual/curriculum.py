@@ -11,6 +11,7 @@ from aspectra.labelled.example import is_held_out, text_key
 from aspectra.results import Stance
 from recipes.clauses import written as in_english
 from recipes.clauses.corpora import held_back
+from recipes.clauses.opposites import written_opposites
 from recipes.clauses.student import Lesson
 from recipes.gold import DEVELOPMENT_SHARE, leaks, sentence_keys
 from recipes.multilingual import modelled, public
@@ -45,6 +46,12 @@ def passes(items: Sequence[Item], count: float, random: Random) -> list[Item]:
     return [*items] * int(count) + random.sample(items, round(count % 1 * len(items)))
 
 
+def labelled_texts(data: Path) -> list[str]:
+    """Those of the public sets that are trained on."""
+    texts = (sentence.text for name in public.SETS for sentence in public.labelled_set(data, name, test=False))
+    return [text for text in texts if not is_held_out(text, DEVELOPMENT_SHARE)]
+
+
 class Curriculum:
     def __init__(self, data: Path, pool: Sequence[str], teacher: EnglishTeacher, stage: Round) -> None:
         self.data, self.pool, self.teacher, self.stage = data, pool, teacher, stage
@@ -55,17 +62,12 @@ class Curriculum:
         tests = [s.text for name in public.SETS for s in public.labelled_set(self.data, name, test=True)]
         for sentence in public.m_absa(self.data.glob("multilingual/m-absa/phone_[td]e*")):
             tests += [sentence.text, sentence.parts[0].english]
+        tests += [s.text for language in LANGUAGES for s in modelled.labelled(self.data, language, test=True)]
         keys = {key for text in set(tests) for key in sentence_keys(text)}
         return held_back(self.data) | keys
 
     def clean(self, sentences: Iterable[Sentence]) -> list[Sentence]:
-        return [
-            s
-            for s in sentences
-            if text_key(s.text)
-            and not leaks(s.text, self.reserved)
-            and not (s.unmarked < 0.8 and s.parts and leaks(s.parts[0].english, self.reserved))
-        ]
+        return [s for s in sentences if text_key(s.text) and not leaks(s.text, self.reserved)]
 
     def lessons(self) -> list[Lesson]:
         lessons = [*self._english(), *self._public()]
@@ -81,7 +83,9 @@ class Curriculum:
         """(what is typed, its English)"""
         typed = sorted({query for queries in in_english.typed_queries().values() for query in queries})
         subjects = sorted({label.subject for *_, label in in_english.paraphrases(self.data) if label.subject})
-        found = [(text, text) for text in (*self.random.sample(typed, 6000), *subjects, *subjects)]
+        found = [
+            (text, text) for text in (*self.random.sample(typed, 6000), *subjects, *subjects, *written_opposites())
+        ]
         if self.stage.model_written:
             found += 2 * [(x.text, x.english) for code in LANGUAGES for x in modelled.phrases(code, "topic")]
         return found
@@ -91,6 +95,7 @@ class Curriculum:
 
     def _english(self) -> list[Lesson]:
         texts = [*self.pool[self.stage.english], *(text for _, text, _ in in_english.paraphrases(self.data))]
+        texts += 3 * [*written_opposites()]
         asked = [(text, self._asked()) for text in texts if text_key(text)]
         asked += [(sentence.text, sentence.stance) for sentence in in_english.marked_sentences()]
         student = self.teacher.student
@@ -107,6 +112,7 @@ class Curriculum:
             if wanted := stage.insurance if "reviews" in path.name else stage.everyday:
                 pairs = list(public.translations(path))
                 sentences += random.sample(pairs, min(wanted, len(pairs)))
+        sentences = [s for s in sentences if not leaks(s.parts[0].english, self.reserved)]  # a test, translated
         for name, (language, *_) in public.SETS.items():
             training = [s for s in public.labelled_set(data, name, False) if not is_held_out(s.text, DEVELOPMENT_SHARE)]
             sentences += passes(training, stage.labelled_sets * SET_WEIGHTS.get(language, 1), random)

@@ -153,12 +153,13 @@ def corpus_names(data: Path) -> list[str]:
     return sorted(path.name.split(".")[0] for path in data.glob("multilingual/corpora/*.jsonl.gz"))
 
 
-def rated(data: Path) -> Iterator[Sentence]:
+def rated(data: Path, test: bool = False) -> Iterator[Sentence]:
     """Short reviews of one star or five, which seldom say anything else."""
     for corpus in corpus_names(data):
         taken: Counter[str] = Counter()
         for number, text, rating in native_reviews(data, corpus):
             mark = {1: "-", 5: "+"}.get(rating)
-            if mark and not is_test_review(number) and len(text.encode()) <= SHORT_REVIEW and taken[mark] < RATED[mark]:
+            short = len(text.encode()) <= SHORT_REVIEW
+            if mark and short and is_test_review(number) == test and taken[mark] < RATED[mark]:
                 taken[mark] += 1
                 yield Sentence(corpus[:2], text, sentiment="negative" if mark == "-" else "positive")

@@ -13,7 +13,7 @@ from aspectra.analyzer import Analyzer
 from aspectra.labelled.evaluation import Convention, evaluate_examples
 from aspectra.labelled.example import Example, is_held_out
 from aspectra.runtime import channels
-from aspectra.runtime.folder import SHIPPED, Thresholds, read_manifest
+from aspectra.runtime.folder import SHIPPED, Thresholds
 from aspectra.training.calibration import temperature_factor
 from recipes.gold import DEVELOPMENT_SHARE
 from recipes.multilingual import modelled, public
@@ -23,9 +23,8 @@ from recipes.scoring import with_thresholds
 
 SHORT = range(2, 6)  # words
 CHARACTERS_IN_A_WORD = 2  # in Chinese and Japanese
-RATED_REVIEWS = 100  # of one star, and of five, in each language
 TUNED = {
-    "term": (-1.2, -0.9, -0.6, -0.3, 0.0),
+    "term": (-1.5, -1.2, -0.9, -0.6, -0.3),
     "neutral_aspect": (-1.5, -0.9, -0.3),
 }
 
@@ -114,14 +113,17 @@ def scores(analyzer: Analyzer, data: Path, test: bool) -> dict[str, dict[str, fl
     found[f"{len(complaints)} model-labelled complaints of two to five words"] = {
         "praise": as_praise(analyzer, complaints)
     }
+    if test:
+        one_star = list(filter(_is_short_complaint, public.rated(data, test=True)))
+        found[f"{len(one_star)} one-star reviews of two to five words"] = {"praise": as_praise(analyzer, one_star)}
     return {name: {measure: round(score, 1) for measure, score in row.items()} for name, row in found.items()}
 
 
-def tuned_thresholds(analyzer: Analyzer, data: Path) -> Thresholds:
+def tuned_thresholds(analyzer: Analyzer, data: Path, english: Thresholds) -> Thresholds:
     """The student imitates the English model, and so takes over the thresholds that its own data cannot choose."""
     restaurants = [s for name in public.SETS if "restaurants" in name for s in public_set(data, name, test=False)]
     others = [sentence for language in LANGUAGES for sentence in model_labelled(data, language, test=False)]
-    thresholds = replace(read_manifest(SHIPPED).thresholds, temperature=1.0, opinion=0.0, request=0.0)
+    thresholds = replace(english, temperature=1.0, opinion=0.0, request=0.0)
 
     def total(candidate: Thresholds) -> float:
         """Recall counts too: a complaint that is missed costs a reader more than a term too many."""
