@@ -64,6 +64,10 @@ def test_what_a_clause_can_make(analyzer, text, kinds):
         ("Delivery was really quick.", "slow delivery", []),
         ("The friendly staff apologised for the cold food.", "staff", ["positive"]),
         ("The waiter spilled the soup.", "food", ["neutral"]),
+        ("The gloves came up far too large on me.", "runs small", []),
+        ("The gloves came up far too small on me.", "runs small", ["negative"]),
+        ("Our chalet was freezing all week.", "too hot", []),
+        ("Our chalet was freezing all week.", "too cold", ["negative"]),
         ("I loved feeding the geese.", "goose", ["positive"]),
     ],
 )
@@ -115,6 +119,7 @@ def test_a_question_settles_only_what_the_answer_leaves_open(analyzer, question,
         ("Food 😍 service 🤮", "+-"),
         ("Dissatisfied with the waiting time.", "-"),
         ("The air conditioning blew warm air.", "-"),
+        ("Great, the app logged me out again.", "-"),
     ],
 )
 def test_hard_kinds_of_sentiment(analyzer, text, expected):

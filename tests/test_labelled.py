@@ -39,6 +39,11 @@ FORMATS = {
     + f'<sentence><text>{TEXT}</text><Opinions><Opinion target="NULL" category="A#B" polarity="neutral"/>'
     + "".join(f'<Opinion target="{TEXT[a:b]}" from="{a}" to="{b}" polarity="{s}"/>' for a, b, s in SPANS * 2)
     + "</Opinions></sentence></Reviews>",
+    "other-case-and-one-too-far.xml": f"<Reviews><sentence><text>{TEXT}</text><Opinions>"
+    + "".join(
+        f'<Opinion target="{TEXT[a:b].upper()}" from="{a + 1}" to="{b + 1}" polarity="{s}"/>' for a, b, s in SPANS
+    )
+    + "</Opinions></sentence></Reviews>",
 }
 
 

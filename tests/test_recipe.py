@@ -3,6 +3,7 @@
 import re
 from random import Random
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -12,9 +13,13 @@ from aspectra.labelled.example import AspectLabel
 from aspectra.runtime import channels
 from recipes import teacher
 from recipes.clauses.labels import HERE, table
+from recipes.clauses.opposites import QUALITIES, Turning
 from recipes.clauses.written import marked, marked_sentences
 from recipes.gold import Gold, detokenised, leaks, sentence_keys
 from recipes.lessons import merged
+from recipes.multilingual import modelled
+from recipes.multilingual.lessons import joined
+from recipes.multilingual.sentences import LANGUAGES
 from recipes.variation import Variation
 from recipes.words import EMOJI
 
@@ -82,3 +87,40 @@ def test_the_committed_labels_hold_no_review_text():
 
 def test_detokenising():
     assert detokenised("I did n't , and you didn 't ( $ 5 ) .") == "I didn't, and you didn't ($5)."
+
+
+def test_opposites_are_parted_and_each_side_keeps_its_shape():
+    random, sides = np.random.default_rng(0), [side for quality in QUALITIES for side in quality]
+    qualities = dict(zip(map(tuple, QUALITIES), random.normal(size=(len(QUALITIES), 128)), strict=True))
+    labels = 20 * sides + 400 * [None]
+    shared = [next((v for quality, v in qualities.items() if label in quality), np.zeros(128)) for label in labels]
+    before = channels.unit(2 * np.array(shared) + random.normal(size=(len(labels), 128)))
+    after = Turning(before, labels).turned(before, labels)
+    big, small, other = (np.array([label == side for label in labels]) for side in ("big", "small", None))
+    assert (before[big] @ before[small].T).mean() > 0.7 > 0.3 > (after[big] @ after[small].T).mean()
+    assert after[big] @ after[big].T == pytest.approx(before[big] @ before[big].T, abs=0.05)
+    assert after[other] == pytest.approx(before[other])
+
+
+def test_foreign_markup_gives_clauses_and_each_term_its_own_opinion():
+    text, clauses, terms = modelled.unmarked("L'{app +!} è [bella] ma | i {filtri -} sono [lenti]", "+")
+    assert [text[start:end].strip() for start, end in clauses] == ["L'app è bella ma", "i filtri sono lenti"]
+    found = [(text[slice(*term.span)], term.sentiment, term.overall, text[slice(*term.opinions[0])]) for term in terms]
+    assert found == [("app", "positive", True, "bella"), ("filtri", "negative", False, "lenti")]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_language_has_written_sentences_and_names_and_its_labels_hold_no_text(language):
+    sentences = list(modelled.written(language))
+    assert len(sentences) > 2000 and len(modelled.names(language)) > 900
+    rows = table(modelled.HERE / f"labels/{language}.tsv")
+    assert all(re.fullmatch(r"\w+ \d+ \d+ \d+ [0-9a-f]{8} [\d:+!0 -]*", " ".join([*row[:5], row[6]])) for row in rows)
+
+
+def test_joined_sentences_keep_their_terms_and_sides():
+    first, second = [s for s in modelled.written("de") if s.terms and len(s.parts) == 1][:2]
+    both = joined(first, second, Random(0))
+    assert [both.text[slice(*t.span)] for t in both.terms] == [
+        s.text[slice(*t.span)] for s in (first, second) for t in s.terms
+    ]
+    assert both.text[slice(*both.parts[1].span)] == second.text

@@ -14,6 +14,7 @@ from recipes.multilingual import scoring
 from recipes.multilingual.curriculum import labelled_texts
 from recipes.multilingual.stages import Plan, trained_student
 
+OUTPUT = SHIPPED.with_name("reviews-multi")
 TRAINING_DATA = [
     "SemEval-2016 restaurants in Spanish, French, Dutch, Russian and Turkish, and hotels in Arabic (Pontiki et al. "
     "2016): no licence stated",
@@ -32,7 +33,7 @@ def main(
     data: Annotated[Path, typer.Option(help="The research data; docs/model.md gives the layout.")],
     teacher: Annotated[Path, typer.Option(help="The English model, whose space of vectors this one shares.")] = SHIPPED,
     work: Annotated[Path, typer.Option(help="For checkpoints: about 1 GB.")] = Path("out/multilingual"),
-    output: Path = SHIPPED.with_name("reviews-multi"),
+    output: Path = OUTPUT,
 ) -> None:
     student, draft = trained_student(Plan(data, work, teacher)), work / "int8"
     student.network.cpu()
