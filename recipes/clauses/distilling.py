@@ -35,6 +35,7 @@ class Round:
 MAIN = Round(2.5e-4)
 SETTLING = Round(1.3e-4, topic_weight=4.0, margin=1.5, opposite_weight=6.0)
 SHARPENING = Round(1e-4, topic_weight=4.0)
+PARTING = Round(1.8e-4, topic_weight=4.0)
 
 
 @torch.no_grad()

@@ -37,6 +37,7 @@ from recipes.themes import THEMES, WORDINGS
 
 FROM_CORPORA, FROM_LABELLED_SETS, PHRASES = 36_000, 62_000, 12_000
 BANK = 12_000  # clauses without a direction, against which topics are asked
+OPPOSITE_WEIGHT, AMONG_OPPOSITES, SHORT = 4, 40_000, 12  # the last in tokens
 ASIDE = 0.1  # the weight, in a sentence, of what is only asked of a phrase
 
 
@@ -75,6 +76,16 @@ class Sharpening:
         bank += self.random.sample(np.flatnonzero(~unsure).tolist(), BANK)
         quiz = TopicQuiz(self, turning, before[bank], after[bank], [labels[row] for row in bank])
         return [*lessons, *directed, *2 * self._marked()], quiz
+
+    def dwelling_on_opposites(self, lessons: Sequence[Lesson]) -> list[Lesson]:
+        """One pass among everything else hardly parts them, so they are taught again, and weigh more."""
+        directed = [lesson for lesson in lessons if any(map(self._direction, lesson.clause_texts))]
+        for lesson in dict.fromkeys(directed):
+            lesson.clauses.meanings *= np.float32(
+                [[OPPOSITE_WEIGHT if self._direction(x) else 1] for x in lesson.clause_texts]
+            )
+        phrases = [lesson for lesson in directed if len(lesson) <= SHORT]
+        return [*directed, *3 * phrases, *Random(1).sample(lessons, AMONG_OPPOSITES)]
 
     def _direction(self, text: str) -> str | None:
         direction = self.directions.get(checksum(text))

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import torch
@@ -14,7 +14,7 @@ from aspectra.scratch import replacing
 from aspectra.training.export import JointParts, open_for_training
 from recipes.clauses.corpora import build_pool
 from recipes.clauses.curriculum import Curriculum
-from recipes.clauses.distilling import MAIN, SETTLING, SHARPENING, Round, distil
+from recipes.clauses.distilling import MAIN, PARTING, SETTLING, SHARPENING, Round, distil
 from recipes.clauses.examples import Examples, clause_texts, read_examples
 from recipes.clauses.queries import QueryQuiz
 from recipes.clauses.refreshing import refresh
@@ -102,11 +102,16 @@ def trained_student(plan: Plan) -> JointParts:
 
 
 def sharpened_student(plan: Plan, settled: Path) -> JointParts:
-    student, weights = open_for_training(settled), plan.work / "sharpened.safetensors"
+    student = open_for_training(settled)
+    sharpening = Sharpening(plan.data, settled, plan.start, student.tokenizer)
+    prepared = cache(lambda: sharpening.lessons(pool_of(plan)))
 
-    def teach() -> None:
-        lessons, quiz = Sharpening(plan.data, settled, plan.start, student.tokenizer).lessons(pool_of(plan))
-        distil(student, lessons, quiz, SHARPENING, weights.with_suffix(".checkpoint"))
+    def teach(stage: Round, checkpoint: Path) -> None:
+        lessons, quiz = prepared()
+        lessons = sharpening.dwelling_on_opposites(lessons) if stage is PARTING else lessons
+        distil(student, lessons, quiz, stage, checkpoint)
 
-    trained(student.network, weights, teach)
+    for name, stage in (("sharpened", SHARPENING), ("parted", PARTING)):
+        weights = plan.work / f"{name}.safetensors"
+        trained(student.network, weights, partial(teach, stage, weights.with_suffix(".checkpoint")))
     return student

@@ -22,7 +22,7 @@ from recipes.stages import kept
 
 ROUNDS = (
     Round("public", 2.5e-4, slice(0, 75_000), 2500, 9000, m_absa=0.7, rated=0.6, labelled_sets=1, model_labelled=1),
-    Round("written", 2.2e-4, slice(75_000, 190_000), 1500, 5000, 0.9, 0.9, 4, model_labelled=4, model_written=3.5),
+    Round("written", 2.2e-4, slice(75_000, 165_000), 1500, 5000, 0.7, 0.7, 3.5, model_labelled=4, model_written=3.5),
 )
 
 
