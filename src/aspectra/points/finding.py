@@ -94,7 +94,7 @@ def find_points(
     languages = [sample.languages[index] if sample.languages else sample.language for index in order]
     namer = Namer(kind, Clauses(texts, reviews.tolist(), languages), sample.language, meanings, common, private)
     for index in sorted(range(len(given), len(centres)), key=lambda index: -len(crowds[index])):
-        if name := namer.name(Crowd(crowds[index], vectors[crowds[index]], centres[index])):
+        if name := namer.name(Crowd(crowds[index], centres[index])):
             short = [] if private else [texts[i] for i in crowds[index] if len(texts[i]) <= LONGEST_EXAMPLE]
             point = Point(name.text, name.text, tuple(dict.fromkeys([name.text, *short]))[:EXAMPLES])
             centre = stored(centres[index] + NAME_PULL * name.vector.astype(np.float32))

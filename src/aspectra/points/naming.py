@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from math import log2
 from typing import NamedTuple
 
 import numpy as np
@@ -23,16 +24,16 @@ from aspectra.text.words import word_count
 SHORTEST, LONGEST = 2, 8  # words
 OWN_TRIED, WORDINGS_TRIED = 10, 20
 PRIVATE_REVIEWS = 5
-CORE_SHARE, SMALLEST_CORE = 0.2, 3  # of a point's clauses: those that are closest to a name, and so bear it out
 # What a name's cosine with its point is worth less for:
-FOREIGN_WORD = 0.06  # each word that none of the point's reviews uses, and less as more of them do
-COMMON_WORD = 0.15  # the share of them from which on a word costs nothing
-POOR_HEADLINE = 0.3
-OWN_CLAUSE = 0.11  # being one of the clauses that placed the centre
-WORST = 0.4  # a crowd that nothing describes better than this is not one thing
+RARE_WORD = 0.023  # each word, for each halving of the share of the point's reviews that use it
+FOREIGN_WORD = 0.12  # each word that the whole file lacks: "Game is boring" must not name a point about books
+POOR_HEADLINE = 0.2
+OWN_CLAUSE = 0.1  # being one of the clauses that placed the centre
+WORST = 0.5  # a crowd that nothing describes better than this is not one thing
 # A point's reviews in the main language can name it if they are this many, or half of them all.
 ENOUGH_TO_NAME = 3
 WORST_TRANSLATION = 0.68  # strict, since no review's words vouch for a wording in another language
+_STORY = re.compile(r"\b(?:i|me|my|we|us|our|you|your|he|she)\b", re.IGNORECASE)  # of one customer
 _PLAIN = re.compile(r"[^\W\d_]+(?:[ '’/-][^\W\d_]+)*")
 
 
@@ -44,7 +45,6 @@ class Clauses(NamedTuple):
 
 class Crowd(NamedTuple):
     members: Sequence[int]  # its clauses, the closest first
-    vectors: Array  # theirs
     centre: Array
 
 
@@ -95,10 +95,7 @@ class Namer:
         described = self._describe(list(costs), language)
         vectors = centred(stored(described[:, channels.MEANING]), self._common)
         doubt = POOR_HEADLINE / (1 + np.exp(described[:, channels.HEADLINE]))
-        core = np.sort(cosines(vectors, crowd.vectors))[:, -max(SMALLEST_CORE, int(CORE_SHARE * len(crowd.members))) :]
-        scores = (
-            (cosines(vectors, crowd.centre[None])[:, 0] + core.mean(1)) / 2 - doubt - np.array(list(costs.values()))
-        )
+        scores = cosines(vectors, crowd.centre[None])[:, 0] - doubt - np.array(list(costs.values()))
         text = list(costs)[best := int(scores.argmax())]
         subject = self._vocabularies[language].subject_of(text)
         return Name(text, subject, vectors[best]) if scores[best] >= worst else None
@@ -130,14 +127,16 @@ class _Vocabulary:
         fitting = [w for w in self._usable if 2 * len(w.words & known) >= len(w.words)]
         fitting.sort(key=lambda w: -sum(telling.get(word, 0) for word in sorted(w.words)) / (len(w.words) + 1))
         own = dict.fromkeys(_as_name(self._clauses.texts[i], self._language) for i in members if self._can_name(i))
-        enough = COMMON_WORD * len({self._clauses.reviews[index] for index in members})
+        reviews = len({self._clauses.reviews[index] for index in members})
         costs = dict.fromkeys([*own][:OWN_TRIED], OWN_CLAUSE) | {w.text: 0.0 for w in fitting[:WORDINGS_TRIED]}
         for text in costs:
             words = [word for piece in text.split() for word in sorted(self._lemmas(piece) - grammar(self._language))]
-            # The first word is mostly the subject: "Game is boring" must not name a point about books.
-            rarity = sum(max(0, 1 - used[word] / enough) for word in [*words[:1], *words])
+            cost = sum(
+                RARE_WORD * log2((reviews + 1) / (used[word] + 0.5)) + FOREIGN_WORD * (word not in self._used)
+                for word in words
+            )
             # Without spaces there is a lemma for every character, and so about two for a word.
-            costs[text] += FOREIGN_WORD * (rarity / 2 if self._language in UNSPACED_LANGUAGES else rarity)
+            costs[text] += cost / 2 if self._language in UNSPACED_LANGUAGES else cost
         return costs
 
     def subject_of(self, name: str) -> str:
@@ -187,7 +186,8 @@ class _Vocabulary:
         """A word that nobody else uses is a name, a slip, or one customer's detail."""
         text, words = self._clauses.texts[index], self._words[index] - grammar(self._language)
         plain = SHORTEST <= word_count(text) <= LONGEST and _PLAIN.fullmatch(text) and not runs_on(text, self._language)
-        return bool(plain) and all(self._used[word] >= self._fewest for word in words)
+        story = self._language == "en" and _STORY.search(text)
+        return bool(plain) and not story and all(self._used[word] >= self._fewest for word in words)
 
 
 def _as_name(clause: str, language: str) -> str:
