@@ -11,7 +11,7 @@ from aspectra.text.lemmas import lemmas
 WORDINGS = Path(__file__).with_name("wordings")  # a file for each language
 _ENGLISH_GRAMMAR = """
     a an the be have do get not can cannot too very so of to in on at for with from by after up out it there
-    than as and or add more
+    than as and or add more poor bad faulty good great
 """
 GRAMMAR_SHARE = 0.015  # in other languages, a word is grammar if this share of the wordings have it
 
