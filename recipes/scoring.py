@@ -129,6 +129,7 @@ def _robustness(analyzer: Analyzer, path: Path) -> float:
 
 
 def with_thresholds(analyzer: Analyzer, thresholds: Thresholds) -> None:
+    analyzer.workers.most = 0  # a worker would read the thresholds from the folder
     analyzer.models[0]._decoder = Decoder(replace(analyzer.manifest, thresholds=thresholds))
     if "clauses" in analyzer.manifest.outputs:
         analyzer.meanings.topic_thresholds[0] = thresholds.topic

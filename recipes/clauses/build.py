@@ -7,16 +7,18 @@ from typing import Annotated
 import typer
 
 from aspectra.runtime.folder import OUTPUTS, SHIPPED, read_manifest
-from aspectra.training.export import export_joint
-from recipes.clauses.stages import Plan, sharpened_student, trained_student
+from aspectra.training.export import calibrated, export_joint
+from recipes.clauses.stages import Plan, pool_of, sharpened_student, trained_student
 from recipes.publishing import publish
 
 TRAINING_DATA = [
     "Sentences from reviews of services, employers, cars and games (app stores, Trustpilot, Capterra, Glassdoor, "
     "Edmunds, Steam, Booking.com), labelled by the teacher models: no licence stated",
     "FABSA (Kontonatsios et al. 2023): no licence stated",
-    "Model-labelled: 45,234 clauses of those reviews, each with the point that it makes",
-    "Model-written: 1,828 paraphrase groups, typed queries, 2,530 hard sentences, 1,292 questions and 1,786 answers",
+    "Model-labelled: 45,234 clauses of those reviews, each with the point that it makes; 11,312 clauses and phrases "
+    "as saying too much or too little of something, or neither",
+    "Model-written: 1,828 paraphrase groups, typed queries, 2,530 hard sentences, 1,348 questions, 1,786 answers, "
+    "opposite complaints and the wordings of points",
 ]
 
 
@@ -24,14 +26,16 @@ def main(
     data: Annotated[Path, typer.Option(help="The research data; docs/model.md gives the layout.")],
     start: Annotated[Path, typer.Option(help="A model folder without clauses, as recipes.build makes.")],
     work: Annotated[Path, typer.Option(help="For checkpoints: about 1 GB.")] = Path("out/clauses"),
-    settled: Annotated[Path | None, typer.Option(help="A model with clauses: run only the last round.")] = None,
+    settled: Annotated[
+        Path | None, typer.Option(help="A model with clauses, to go on from.")
+    ] = None,
     output: Path = SHIPPED,
 ) -> None:
     plan, first = Plan(data, start, work), read_manifest(start)
     if settled is None:
         student, settled = trained_student(plan), work / "settled"
         export_joint(replace(student, manifest=replace(first, outputs=list(OUTPUTS))), settled)
-    student = sharpened_student(plan, settled)
+    student = calibrated(sharpened_student(plan, settled), [text for _, text in pool_of(plan)[:500]])
     manifest = replace(
         student.manifest,
         architecture=student.manifest.architecture | {"origin": f"{first.name} {first.hash}"},

@@ -21,6 +21,7 @@ from aspectra.training.targets import Targets, one_hot
 from recipes.clauses import written
 from recipes.clauses.corpora import corpus_names, reviews, sentences
 from recipes.clauses.examples import SIDES, Examples, clause_texts
+from recipes.clauses.questions import question_lessons
 from recipes.clauses.student import FormerSelf, Lesson
 from recipes.clauses.targets import NEUTRAL, SURE, correct_former_self, set_kinds, set_labels, set_marked, set_meanings
 from recipes.clauses.teacher import Teacher, context_of
@@ -109,13 +110,7 @@ class Curriculum:
                     yield lesson
 
     def questions(self, pool: Sequence[tuple[str, str]]) -> Iterator[Lesson]:
-        """Whatever else stands before a colon, or heads a column, asks for nothing."""
-        openings = (re.match(r"[\w' ]*", text)[0].split()[: self.random.randint(2, 6)] for _, text in pool[:500])
-        others = [*(" ".join(words) for words in openings if len(words) > 1), *list(self.terms)[:200]]
-        for text, stance in [*written.questions(), *((text, Stance.NONE) for text in others)]:
-            lesson = Lesson(self.tokenizer, text.replace("_", " "), whole=True)
-            lesson.clauses.stance[0] = 3 * one_hot(stance, list(Stance))
-            yield lesson
+        return question_lessons(self.tokenizer, [text for _, text in pool[:500]], list(self.terms)[:200], self.random)
 
     def bare_terms(self) -> list[Lesson]:
         """Terms are grouped into themes by their meaning, and are whole answers to questions."""

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from random import Random
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 
+from aspectra.points.wording import wordings
 from aspectra.scratch import replacing
 from aspectra.training.export import JointParts, open_for_training
 from recipes.clauses.corpora import build_pool
@@ -17,6 +19,7 @@ from recipes.clauses.curriculum import Curriculum
 from recipes.clauses.distilling import MAIN, PARTING, SETTLING, SHARPENING, Round, distil
 from recipes.clauses.examples import Examples, clause_texts, read_examples
 from recipes.clauses.queries import QueryQuiz
+from recipes.clauses.questions import question_lessons, refit_stances
 from recipes.clauses.refreshing import refresh
 from recipes.clauses.sharpening import Sharpening
 from recipes.clauses.student import FormerSelf, Lesson, new_student
@@ -114,4 +117,8 @@ def sharpened_student(plan: Plan, settled: Path) -> JointParts:
     for name, stage in (("sharpened", SHARPENING), ("parted", PARTING)):
         weights = plan.work / f"{name}.safetensors"
         trained(student.network, weights, partial(teach, stage, weights.with_suffix(".checkpoint")))
+    random, subjects = Random(0), sorted({wording.subject for wording in wordings("problem")})
+    sentences = [text for _, text in pool_of(plan)[:1000]]
+    questions = list(question_lessons(student.tokenizer, sentences, random.sample(subjects, 400), random))
+    trained(student.network, plan.work / "questioned.safetensors", lambda: refit_stances(student, questions))
     return student

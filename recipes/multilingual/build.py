@@ -9,10 +9,11 @@ import typer
 import aspectra
 from aspectra.labelled.evaluation import seen_file
 from aspectra.runtime.folder import SHIPPED, read_manifest
-from aspectra.training.export import export_joint
+from aspectra.training.export import calibrated, export_joint
+from benchmarks.inputs import in_many_languages
 from recipes.multilingual import scoring
 from recipes.multilingual.curriculum import labelled_texts
-from recipes.multilingual.stages import Plan, trained_student
+from recipes.multilingual.stages import Plan, pool_of, trained_student
 
 OUTPUT = SHIPPED.with_name("reviews-multi")
 TRAINING_DATA = [
@@ -35,8 +36,10 @@ def main(
     work: Annotated[Path, typer.Option(help="For checkpoints: about 1 GB.")] = Path("out/multilingual"),
     output: Path = OUTPUT,
 ) -> None:
-    student, draft = trained_student(Plan(data, work, teacher)), work / "int8"
+    plan, draft = Plan(data, work, teacher), work / "int8"
+    student = trained_student(plan)
     student.network.cpu()
+    student = calibrated(student, in_many_languages(data, "short", pool_of(plan)[:1000]))
     export_joint(student, draft)
     thresholds = scoring.tuned_thresholds(aspectra.load(draft), data, read_manifest(teacher).thresholds)
     manifest = replace(student.manifest, thresholds=thresholds, training_data=TRAINING_DATA)

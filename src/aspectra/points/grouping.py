@@ -82,7 +82,7 @@ def _parts(modes: Array) -> list[Array]:
 
 
 def _pull(modes: Array, vectors: Array) -> Array:
-    """How much each vector counts towards each mode. It fades out, since a sharp edge lets one new review move a mode."""
+    """How much each vector counts towards each mode. It fades: with a sharp edge, one review could move a mode."""
     nearness = ((cosines(modes, vectors) - REACH) / (FULL_PULL_FROM - REACH)).clip(0, 1)
     pulls: Array = np.rint(FULL_PULL * nearness * nearness)
     return pulls

@@ -29,10 +29,11 @@ RARE_WORD = 0.023  # each word, for each halving of the share of the point's rev
 FOREIGN_WORD = 0.12  # each word that the whole file lacks: "Game is boring" must not name a point about books
 POOR_HEADLINE = 0.2
 OWN_CLAUSE = 0.1  # being one of the clauses that placed the centre
-WORST = 0.5  # a crowd that nothing describes better than this is not one thing
+WORST = 0.47  # a crowd that nothing describes better than this is not one thing
 # A point's reviews in the main language can name it if they are this many, or half of them all.
 ENOUGH_TO_NAME = 3
 WORST_TRANSLATION = 0.68  # strict, since no review's words vouch for a wording in another language
+_OPENING = re.compile(r"^(?:the|my|our) (?=\S+ \S)", re.IGNORECASE)
 _STORY = re.compile(r"\b(?:i|me|my|we|us|our|you|your|he|she)\b", re.IGNORECASE)  # of one customer
 _PLAIN = re.compile(r"[^\W\d_]+(?:[ '’/-][^\W\d_]+)*")
 
@@ -184,7 +185,8 @@ class _Vocabulary:
 
     def _can_name(self, index: int) -> bool:
         """A word that nobody else uses is a name, a slip, or one customer's detail."""
-        text, words = self._clauses.texts[index], self._words[index] - grammar(self._language)
+        text = _OPENING.sub("", self._clauses.texts[index])
+        words = self._lemmas(text) - grammar(self._language)
         plain = SHORTEST <= word_count(text) <= LONGEST and _PLAIN.fullmatch(text) and not runs_on(text, self._language)
         story = self._language == "en" and _STORY.search(text)
         return bool(plain) and not story and all(self._used[word] >= self._fewest for word in words)
@@ -192,7 +194,6 @@ class _Vocabulary:
 
 def _as_name(clause: str, language: str) -> str:
     shouted = clause.isupper() or (clause.istitle() and language != "de")  # German nouns keep their capitals
-    words = (clause.lower() if shouted else clause).split()
-    words = words[1:] if words[0].lower() == "the" and len(words) > SHORTEST else words
-    name = re.sub("^و(?=ال)", "", " ".join(words))  # Arabic writes "and" onto the next word
+    name = _OPENING.sub("", clause.lower() if shouted else clause)
+    name = re.sub("^و(?=ال)", "", name)  # Arabic writes "and" onto the next word
     return ("İ" if language == "tr" and name[0] == "i" else name[0].upper()) + name[1:]
