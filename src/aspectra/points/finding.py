@@ -20,8 +20,7 @@ SAMPLE_SIZE = 8000
 EXAMPLES, LONGEST_EXAMPLE = 5, 70
 RELATED, MOST_RELATED = 0.2, 3
 SAME_NAME = 0.68
-COUNTED = 0.54  # the cosine from which a clause counts towards its nearest point
-NAME_PULL = 1.0  # a point gathers its clauses from between its crowd and its name, so that the name is true of them
+NAME_PULL = 0.7  # a point gathers its clauses from between its crowd and its name, so that the name is true of them
 
 
 class ClauseSample(NamedTuple):
@@ -51,7 +50,7 @@ class Points:
     def assign(self, vectors: Array) -> tuple[Array, Array]:
         """Each clause's point (or -1), and how well it shows it: by being close to its centre and to its name."""
         vectors = grouping.centred(vectors, self.common)
-        nearest, closeness = grouping.nearest(vectors, self.centres, COUNTED)
+        nearest, closeness = grouping.nearest(vectors, self.centres)
         if self.points:
             closeness = (closeness + cosines(vectors, self.names)[np.arange(len(vectors)), nearest]) / 2
         return np.append(self.owners, -1)[nearest], closeness
