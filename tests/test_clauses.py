@@ -14,6 +14,7 @@ from aspectra.text.markup import Readable
     [
         ("Great stories, but it kills the battery.", ["Great stories", "it kills the battery"]),
         ("Cheap but noisy", ["Cheap", "noisy"]),
+        ("A lid would be a plus for me", ["A lid would be a plus for me"]),
         ("We paid 1,200 at 10:30 for bed and breakfast", ["We paid 1,200 at 10:30 for bed and breakfast"]),
         ("- slow checkout; no receipts", ["slow checkout", "no receipts"]),
     ],

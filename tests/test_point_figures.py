@@ -15,7 +15,7 @@ from aspectra import TopicQuery
 from aspectra.insights.tables import ANY_COMPLAINT, COVERED
 from benchmarks.made_results import numbered, record, saying, summary_of
 
-LATE, LOST, RUDE = "The flight was late", "My bags were lost", "The crew were rude"
+LATE, LOST, RUDE = "The flight was late", "Bags were lost", "The crew were rude"
 KIND, WISH = "The lounge is quiet", "Please add a vegan meal"
 LATE_NAME, RUDE_NAME, KIND_NAME = "Flight was late", "Crew were rude", "Lounge is quiet"  # a name has no article
 

@@ -29,7 +29,8 @@ RARE_WORD = 0.023  # each word, for each halving of the share of the point's rev
 FOREIGN_WORD = 0.12  # each word that the whole file lacks: "Game is boring" must not name a point about books
 POOR_HEADLINE = 0.2
 OWN_CLAUSE = 0.1  # being one of the clauses that placed the centre
-WORST = 0.47  # a crowd that nothing describes better than this is not one thing
+WORST = 0.45  # a crowd that nothing describes better than this is not one thing
+BY_CHANCE = 0.4  # divided by its clauses, and added: a few can lie together by chance
 # A point's reviews in the main language can name it if they are this many, or half of them all.
 ENOUGH_TO_NAME = 3
 WORST_TRANSLATION = 0.68  # strict, since no review's words vouch for a wording in another language
@@ -88,7 +89,8 @@ class Namer:
         return self._vocabularies[self._main].subjects(members)
 
     def _own(self, crowd: Crowd, language: str) -> Name | None:
-        return self._best(self._vocabularies[language].candidates(crowd.members), crowd, language, WORST)
+        worst = WORST + BY_CHANCE / max(len(crowd.members), 1)
+        return self._best(self._vocabularies[language].candidates(crowd.members), crowd, language, worst)
 
     def _best(self, costs: dict[str, float], crowd: Crowd, language: str, worst: float) -> Name | None:
         if not costs or not crowd.members:

@@ -25,7 +25,8 @@ _JOINERS = {
     "en": _Joiners(
         "but",
         "and",
-        r"although|though|however|whereas|while|because|except|yet|plus|so that|so(?= (?:i|we|it|you|they)\b)",
+        r"although|though|however|whereas|while|because|except|yet|(?<!\ba )plus|so that"
+        r"|so(?= (?:i|we|it|you|they)\b)",
     ),
     "es": _Joiners("pero", "y", "aunque|sin embargo|porque|ya que|mientras que|así que|por lo que", "además"),
     "pt": _Joiners("mas", "e", "por[ée]m|embora|porque|pois|só que|no entanto|entretanto"),
