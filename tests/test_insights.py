@@ -241,6 +241,7 @@ def test_a_small_file_gets_longer_periods(each_day, unit):
         ("work", "work life", 2),
         ("sea", "sea level", 2),
         ("custom", "customs", 2),
+        ("balcony", "balconies", 1),
         ("developers", "devs", 1),
         ("wait", "waiting time", 1),
     ],

@@ -17,7 +17,7 @@ from aspectra.text.lemmas import lemmas
 SAME = 0.85  # the cosine at which any two terms are one theme
 ALIKE = 0.7  # and two that start as one word: "charge" and "charging", "mic" and "microphone"
 TRANSLATED = 0.7  # and two in different languages
-PLURAL = 0.5  # and a word and its plural, which "glasses" need not be
+PLURAL = 0.45  # and a word and its plural, which "customs" is not
 ADDS_LITTLE = 0.25  # how much nearer "battery life" must be to "battery" than to "life", to be about the battery
 
 _DETERMINERS = {"the", "a", "an", "this", "my", "our", "their", "its"}
