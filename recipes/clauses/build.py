@@ -26,9 +26,7 @@ def main(
     data: Annotated[Path, typer.Option(help="The research data; docs/model.md gives the layout.")],
     start: Annotated[Path, typer.Option(help="A model folder without clauses, as recipes.build makes.")],
     work: Annotated[Path, typer.Option(help="For checkpoints: about 1 GB.")] = Path("out/clauses"),
-    settled: Annotated[
-        Path | None, typer.Option(help="A model with clauses, to go on from.")
-    ] = None,
+    settled: Annotated[Path | None, typer.Option(help="A model with clauses, to go on from.")] = None,
     output: Path = SHIPPED,
 ) -> None:
     plan, first = Plan(data, start, work), read_manifest(start)

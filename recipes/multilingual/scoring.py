@@ -24,7 +24,7 @@ from recipes.scoring import with_thresholds
 SHORT = range(2, 6)  # words
 CHARACTERS_IN_A_WORD = 2  # in Chinese and Japanese
 TUNED = {
-    "term": (-1.5, -1.2, -0.9, -0.6, -0.3),
+    "term": (-1.2, -0.9, -0.6, -0.3, 0.0),
     "neutral_aspect": (-1.5, -0.9, -0.3),
 }
 
@@ -123,13 +123,14 @@ def tuned_thresholds(analyzer: Analyzer, data: Path, english: Thresholds) -> Thr
     """The student imitates the English model, and so takes over the thresholds that its own data cannot choose."""
     restaurants = [s for name in public.SETS if "restaurants" in name for s in public_set(data, name, test=False)]
     others = [sentence for language in LANGUAGES for sentence in model_labelled(data, language, test=False)]
+    phones = [s for s in public.m_absa([data / "multilingual/m-absa/phone_dev.jsonl.gz"]) if s.unmarked][::5]
     thresholds = replace(english, temperature=1.0, opinion=0.0, request=0.0)
 
     def total(candidate: Thresholds) -> float:
-        """Recall counts too: a complaint that is missed costs a reader more than a term too many."""
+        """Recall counts too, most in a new field: a missed complaint costs a reader more than a term too many."""
         with_thresholds(analyzer, candidate)
-        first, second = _scored(analyzer, restaurants), _scored(analyzer, others)
-        return first["exact F1"] + second["exact F1"] + second["found and right"] / 4
+        first, second, far = (_scored(analyzer, sentences) for sentences in (restaurants, others, phones))
+        return first["exact F1"] + second["exact F1"] + second["found and right"] / 4 + far["found and right"]
 
     for field, values in TUNED.items():
         thresholds = max((replace(thresholds, **{field: value}) for value in values), key=total)

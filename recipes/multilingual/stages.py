@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from safetensors.torch import load_file
 
 from aspectra.runtime import channels
 from aspectra.runtime.folder import OUTPUTS, SHIPPED, Manifest
@@ -24,6 +25,7 @@ ROUNDS = (
     Round("public", 2.5e-4, slice(0, 75_000), 2500, 9000, m_absa=0.7, rated=0.6, labelled_sets=1, model_labelled=1),
     Round("written", 2.2e-4, slice(75_000, 165_000), 1500, 5000, 0.7, 0.7, 3.5, model_labelled=4, model_written=3.5),
 )
+BLEND = 0.25  # of the first round's weights: the blend finds more terms in new fields than either
 
 
 @dataclass(frozen=True)
@@ -60,4 +62,6 @@ def trained_student(plan: Plan) -> JointParts:
     for stage in ROUNDS:
         weights = plan.work / f"{stage.name}.safetensors"
         trained(student.network, weights, partial(teach, stage, weights.with_suffix(".checkpoint")))
+    first, last = (load_file(plan.work / f"{stage.name}.safetensors") for stage in ROUNDS)
+    student.network.load_state_dict({name: last[name].lerp(first[name], BLEND) for name in last})
     return student
