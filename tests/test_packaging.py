@@ -11,7 +11,7 @@ LAYERS = [
     {"results", "scratch", "database"},
     {"text"},
     {"runtime"},
-    {"files", "analyzer", "query", "topics"},
+    {"files", "analyzer", "query", "topics", "topic_hits"},
     {"points"},
     {"insights", "labelled"},
     {"pipeline", "training"},

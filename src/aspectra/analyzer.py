@@ -22,13 +22,13 @@ from aspectra.runtime.models import Models, Route
 from aspectra.runtime.protocol import Mention, Passage, Reading
 from aspectra.runtime.session import available_cores
 from aspectra.runtime.tokens import Span
-from aspectra.runtime.topic_hits import topic_hits
 from aspectra.runtime.workers import Workers
 from aspectra.text.headings import heading_of
 from aspectra.text.language import ANY_LANGUAGE, is_foreign
 from aspectra.text.language_names import language_name
 from aspectra.text.markup import Readable
 from aspectra.text.sentences import sentence_spans
+from aspectra.topic_hits import topic_hits
 
 Question = str | Stance | None
 

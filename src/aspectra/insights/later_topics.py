@@ -8,9 +8,9 @@ from aspectra.insights.loading import Results, vector_blocks
 from aspectra.insights.options import ReportOptions
 from aspectra.insights.tables import Tables
 from aspectra.query import Query
-from aspectra.runtime.topic_hits import MatchedClause, best_hits
 from aspectra.text.lemmas import lemmas
 from aspectra.text.markup import Readable, without_surrogates
+from aspectra.topic_hits import MatchedClause, best_hits
 from aspectra.topics import TopicQuery
 
 TEXTS_AT_ONCE = 10_000
