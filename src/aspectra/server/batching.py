@@ -13,7 +13,8 @@ from aspectra.query import Query
 from aspectra.runtime.chunks import TEXT_OVERHEAD
 
 BATCH = 16_000  # characters; about a tenth of a second, which bounds a small request's wait
-BULK_BATCH = 48_000  # when no single text is waiting: more sentences of each length then share a pass
+BULK_BATCH = 48_000  # when only bulk requests wait: more sentences of each length then share a pass
+BULK_TEXTS = 20
 
 
 class QueueFull(Exception):
@@ -104,7 +105,8 @@ class Batcher:
             else (r for r in self._waiting if r.query == first.query and not r.next_is_long)
         )
         batch, size, limit = [], 0, BATCH
-        if all(len(request.texts) > 1 for request in turn):
+        bulk = all(len(request.texts) >= BULK_TEXTS for request in turn)
+        if bulk:
             limit = min(max(self.queued // self._analyzer.threads, BATCH), BULK_BATCH)
         while turn and size < limit:
             request = turn.popleft()
@@ -112,7 +114,8 @@ class Batcher:
             size += len(request.texts[request.taken].review.text) + TEXT_OVERHEAD
             request.taken += 1
             if request.taken < len(request.texts) and not request.next_is_long:
-                turn.append(request)
+                # Bulk requests that took turns would all end together, and leave cores idle until the next came.
+                turn.insert(0 if bulk else len(turn), request)
         served = {id(request) for request, _ in batch}
         unfinished = (request for request in self._waiting if request.taken < len(request.texts))
         self._waiting = deque(sorted(unfinished, key=lambda request: id(request) in served))
