@@ -176,7 +176,9 @@ def changes(section: Section, unit: str) -> Iterator[str]:
         return f"{about(change)} {words}, from {percent(change.before)} to {percent(change.after)} of {unit}s."
 
     of_points = _clear(points)[: 2 * NAMED]
-    said = [moved(c) for c in (*_clear([overall]), *of_points, *_clear(themes)[: max(1, NAMED - len(of_points))])]
+    told = {(c.start, c.before, c.after) for c in of_points}  # a theme with a point's very figures only repeats it
+    of_themes = [c for c in _clear(themes) if (c.start, c.before, c.after) not in told]
+    said = [moved(c) for c in (*_clear([overall]), *of_points, *of_themes[: max(1, NAMED - len(of_points))])]
     said = [sentence[0].upper() + sentence[1:] for sentence in said]
     if section.groups and (mixed := next((change for change in tested if change.mix), None)):
         said.append(
