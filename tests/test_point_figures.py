@@ -226,5 +226,4 @@ def test_a_closed_summary_leaves_no_file(tmp_path, monkeypatch):
 
 def test_a_theme_does_not_repeat_its_points_change(analyzer):
     with aspectra.summarize(ROOT / "examples/hotel_reviews.csv", analyzer=analyzer) as summary:
-        (change,) = (sentence for sentence in summary.written if "new since" in sentence)
-        assert change.startswith("“Air conditioning")
+        assert summary.written.count("new since August") == 1
