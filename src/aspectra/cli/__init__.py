@@ -1,6 +1,5 @@
 """The `aspectra` command. Each command imports what it needs when it runs, so that starting is quick."""
 
-import atexit
 import gc
 import io
 import os
@@ -80,7 +79,6 @@ def main() -> None:
     # By default a worker waits 5 ms for its turn while results are written, and its core idles.
     sys.setswitchinterval(0.00005)
     gc.set_threshold(10_000)  # results hold no cycles, and the default looks for some every few texts
-    atexit.register(gc.freeze)  # looking for them once more at the end takes a sixth of a short run
     try:
         app(expand_patterns(sys.argv[1:]) if sys.platform == "win32" else None)
     except AspectraError as error:
