@@ -79,7 +79,7 @@ def analyze(
     def analyze_batches(batches: Iterator[tuple[pyarrow.Array, pyarrow.Array]]) -> Iterator[pyarrow.Array]:
         for texts, wordings in batches:
             cells = zip(texts.to_pylist(), wordings.to_pylist(), strict=True)
-            reviews = (Review("", 0, "text", text, {"question": wording}) for text, wording in cells)
+            reviews = (Review("", 0, "text", text or "", {"question": wording}) for text, wording in cells)
             analyses, pieces = _analyses(reviews, query, questions, archive, model_hash), []
             while piece := list(islice(analyses, CONVERTED_TOGETHER)):
                 pieces.append(pyarrow.array(piece, arrow_type))
