@@ -19,6 +19,11 @@ from recipes.clauses.student import Lesson
 RATE, EPOCHS, BATCH_TOKENS = 1e-3, 6, 512
 
 
+def question(lesson: Lesson, stance: str) -> Lesson:
+    lesson.clauses.stance[0] = 3 * one_hot(stance, list(Stance))
+    return lesson
+
+
 def question_lessons(
     tokenizer: Tokenizer, sentences: Sequence[str], terms: Sequence[str], random: Random
 ) -> Iterator[Lesson]:
@@ -26,9 +31,7 @@ def question_lessons(
     openings = (re.match(r"[\w' ]*", text)[0].split()[: random.randint(2, 6)] for text in sentences)
     others = [*(" ".join(words) for words in openings if len(words) > 1), *terms]
     for text, stance in [*written.questions(), *((text, Stance.NONE) for text in others)]:
-        lesson = Lesson(tokenizer, text.replace("_", " "), whole=True)
-        lesson.clauses.stance[0] = 3 * one_hot(stance, list(Stance))
-        yield lesson
+        yield question(Lesson(tokenizer, text.replace("_", " "), whole=True), stance)
 
 
 def refit_stances(student: JointParts, lessons: Sequence[Lesson]) -> None:

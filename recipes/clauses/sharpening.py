@@ -71,21 +71,23 @@ class Sharpening:
         parts = np.split(after * ~unsure[:, None], np.cumsum([len(lesson.spans) for lesson in lessons[:-1]]))
         for lesson, part in zip(lessons, parts, strict=True):
             lesson.clauses.meanings = part
-        directed = [lesson for lesson in lessons if any(map(self._direction, lesson.clause_texts))]
         bank = [row for row, label in enumerate(labels) if label not in (None, UNDIRECTED)][::3]
         bank += self.random.sample(np.flatnonzero(~unsure).tolist(), BANK)
         quiz = TopicQuiz(self, turning, before[bank], after[bank], [labels[row] for row in bank])
-        return [*lessons, *directed, *2 * self._marked()], quiz
+        return [*lessons, *self._directed(lessons), *2 * self._marked()], quiz
 
     def dwelling_on_opposites(self, lessons: Sequence[Lesson]) -> list[Lesson]:
         """One pass among everything else hardly parts them, so they are taught again, and weigh more."""
-        directed = [lesson for lesson in lessons if any(map(self._direction, lesson.clause_texts))]
+        directed = self._directed(lessons)
         for lesson in dict.fromkeys(directed):
             lesson.clauses.meanings *= np.float32(
                 [[OPPOSITE_WEIGHT if self._direction(x) else 1] for x in lesson.clause_texts]
             )
         phrases = [lesson for lesson in directed if len(lesson) <= SHORT]
         return [*directed, *3 * phrases, *Random(1).sample(lessons, AMONG_OPPOSITES)]
+
+    def _directed(self, lessons: Sequence[Lesson]) -> list[Lesson]:
+        return [lesson for lesson in lessons if any(map(self._direction, lesson.clause_texts))]
 
     def _direction(self, text: str) -> str | None:
         direction = self.directions.get(checksum(text))

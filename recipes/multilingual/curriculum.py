@@ -12,10 +12,11 @@ from aspectra.results import Stance
 from recipes.clauses import written as in_english
 from recipes.clauses.corpora import held_back
 from recipes.clauses.opposites import written_opposites
+from recipes.clauses.questions import question
 from recipes.clauses.student import Lesson
 from recipes.gold import DEVELOPMENT_SHARE, leaks, sentence_keys
 from recipes.multilingual import modelled, public
-from recipes.multilingual.lessons import EnglishTeacher, joined, question, rating_weight
+from recipes.multilingual.lessons import EnglishTeacher, joined, rating_weight
 from recipes.multilingual.sentences import LANGUAGES, Sentence, whole
 
 Item = TypeVar("Item")

@@ -138,11 +138,6 @@ def joined(first: Sentence, second: Sentence, random: Random) -> Sentence:
     return first._replace(text=head + second.text, parts=parts, terms=[*first.terms, *terms], sentiment=verdict(parts))
 
 
-def question(lesson: Lesson, stance: str) -> Lesson:
-    lesson.clauses.stance[0] = 3 * one_hot(stance, list(Stance))
-    return lesson
-
-
 def rating_weight(lesson: Lesson) -> Lesson:
     """Stars say less about a sentence than a label does."""
     lesson.targets.sentence = 0.6 * lesson.targets.sentence + 0.03 * one_hot("mixed", SENTENCE_SENTIMENTS)
