@@ -188,10 +188,10 @@ class _Vocabulary:
     def _can_name(self, index: int) -> bool:
         """A word that nobody else uses is a name, a slip, or one customer's detail."""
         text = _OPENING.sub("", self._clauses.texts[index])
-        words = self._lemmas(text) - grammar(self._language)
         plain = SHORTEST <= word_count(text) <= LONGEST and _PLAIN.fullmatch(text) and not runs_on(text, self._language)
-        story = self._language == "en" and _STORY.search(text)
-        return bool(plain) and not story and all(self._used[word] >= self._fewest for word in words)
+        if not plain or (self._language == "en" and _STORY.search(text)):
+            return False
+        return all(self._used[word] >= self._fewest for word in self._lemmas(text) - grammar(self._language))
 
 
 def _as_name(clause: str, language: str) -> str:
