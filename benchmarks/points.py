@@ -19,18 +19,18 @@ from benchmarks.labelled_problems import LabelledSet, labelled_sets, matched_f1,
 MPNET = "sentence-transformers/all-mpnet-base-v2"
 
 
-def our_points(analyzer: aspectra.Analyzer, labelled: LabelledSet) -> list[set[int]]:
+def problem_rows(analyzer: aspectra.Analyzer, texts: list[str]) -> list[dict[str, str]]:
     """As a user gets them: from the table of points and reviews."""
-    rows = defaultdict(set)
-    with (
-        TemporaryDirectory() as folder,
-        aspectra.summarize(texts=labelled.texts, analyzer=analyzer, quiet=True) as summary,
-    ):
+    with TemporaryDirectory() as folder, aspectra.summarize(texts=texts, analyzer=analyzer, quiet=True) as summary:
         summary.save(table := Path(folder, "points.csv"))
         with table.open(encoding="utf-8-sig", newline="") as file:
-            for row in csv.DictReader(file):
-                if row["kind"] == "problem":
-                    rows[int(row["rank"])].add(int(row["row"]))
+            return [row for row in csv.DictReader(file) if row["kind"] == "problem"]
+
+
+def our_points(analyzer: aspectra.Analyzer, labelled: LabelledSet) -> list[set[int]]:
+    rows = defaultdict(set)
+    for row in problem_rows(analyzer, labelled.texts):
+        rows[int(row["rank"])].add(int(row["row"]))
     return [rows[rank] for rank in sorted(rows)]
 
 
