@@ -1,4 +1,4 @@
-"""How much accuracy a narrower feed-forward layer costs: prune the shipped English model, distil it again, score it.
+"""How much accuracy fewer feed-forward units and heads cost: prune the shipped English model, distil it, score it.
 
 The shipped model is not pruned. docs/speed.md has the table that this prints.
 """
@@ -26,7 +26,6 @@ from aspectra.runtime.joint import marked_windows, run_by_length
 from aspectra.runtime.session import open_session
 from aspectra.text.clauses import clause_spans
 from aspectra.training.batches import batches_by_length, padded_ids
-from aspectra.training.encoder import EncoderLayer
 from aspectra.training.export import JointParts, calibrated, export_joint, open_for_training
 from aspectra.training.loop import Schedule, fast_arithmetic, fit
 from aspectra.training.network import JointNetwork
@@ -52,6 +51,7 @@ MEANS = {
 }
 
 Ids = Sequence[Sequence[int]]
+Moments = dict[str, tuple[Tensor, Tensor]]
 
 
 def inputs(pool: Sequence[str], tokenizer: Tokenizer) -> Ids:
@@ -66,43 +66,49 @@ def inputs(pool: Sequence[str], tokenizer: Tokenizer) -> Ids:
 
 
 @torch.no_grad()
-def unit_moments(network: JointNetwork, sentences: Ids) -> list[tuple[Tensor, Tensor]]:
-    """For each layer, the mean and the covariance of its feed-forward units."""
-    shrinks = [layer.shrink for layer in network.encoder.layers]
-    sums, products, count = dict.fromkeys(shrinks, 0), dict.fromkeys(shrinks, 0), sum(map(len, sentences))
+def input_moments(network: JointNetwork, sentences: Ids) -> Moments:
+    """The mean and the covariance of the inputs of each layer's `shrink` and `mix`, by name."""
+    linears = {name: module for name, module in network.named_modules() if name.endswith((".shrink", ".mix"))}
+    sums, products, count = dict.fromkeys(linears, 0), dict.fromkeys(linears, 0), sum(map(len, sentences))
 
-    def add(shrink: nn.Module, inputs: tuple[Tensor]) -> None:
+    def add(name: str, _: nn.Module, inputs: tuple[Tensor]) -> None:
         with torch.autocast("cpu", enabled=False):
             units = inputs[0][real].float()
-            sums[shrink] += units.sum(0)
-            products[shrink] += units.T @ units
+            sums[name] += units.sum(0)
+            products[name] += units.T @ units
 
-    hooks = [shrink.register_forward_pre_hook(add) for shrink in shrinks]
+    hooks = [linear.register_forward_pre_hook(partial(add, name)) for name, linear in linears.items()]
     for batch in batches_by_length(sentences, len, BATCH_TOKENS, Random(0)):
         ids, real = padded_ids(batch, network.device)
         with fast_arithmetic(network.device):
             network.encoder(ids, real)
     for hook in hooks:
         hook.remove()
-    means = [sums[shrink] / count for shrink in shrinks]
-    return [(mean, products[shrink] / count - mean.outer(mean)) for mean, shrink in zip(means, shrinks, strict=True)]
+    means = {name: total / count for name, total in sums.items()}
+    return {name: (mean, products[name] / count - mean.outer(mean)) for name, mean in means.items()}
 
 
 @torch.no_grad()
-def prune(layer: EncoderLayer, mean: Tensor, covariance: Tensor, width: int) -> None:
-    """Optimal brain surgeon: drop the unit that the others can best stand in for, and let them, one at a time."""
+def prune(
+    reader: nn.Linear, writers: Sequence[nn.Linear], moments: tuple[Tensor, Tensor], left: int, size: int = 1
+) -> None:
+    """Optimal brain surgeon: drop the `size` inputs that the others can best stand in for, and let them, in turn."""
+    mean, covariance = moments
     ridge = DAMPING * covariance.diagonal().mean() * torch.eye(len(mean))
-    inverse, weight = (covariance + ridge).double().inverse().float(), layer.shrink.weight.clone()
-    stays = torch.ones(len(mean), dtype=torch.bool)
-    for _ in range(len(mean) - width):
-        unit = torch.where(stays, weight.square().sum(0) / inverse.diagonal(), torch.inf).argmin()
-        shares = inverse[unit] / inverse[unit, unit]
-        weight.addr_(weight[:, unit].clone(), shares, alpha=-1)
-        inverse.addr_(inverse[:, unit].clone(), shares, alpha=-1)
-        stays[unit] = False
-    layer.shrink.bias += layer.shrink.weight @ mean - weight[:, stays] @ mean[stays]
-    layer.shrink.weight = nn.Parameter(weight[:, stays])
-    layer.expand.weight, layer.expand.bias = (nn.Parameter(part[stays]) for part in layer.expand.parameters())
+    inverse, weight = (covariance + ridge).double().inverse().float(), reader.weight.clone()
+    groups = torch.arange(len(mean)).view(-1, size)
+    while len(groups) > left:
+        blocks, columns = inverse[groups[:, :, None], groups[:, None]].inverse(), weight.T[groups]
+        cheapest = int((columns * (blocks @ columns)).sum((1, 2)).argmin())
+        dropped, groups = groups[cheapest], torch.cat([groups[:cheapest], groups[cheapest + 1 :]])
+        shares = blocks[cheapest] @ inverse[dropped]
+        weight.addmm_(weight[:, dropped], shares, alpha=-1)
+        inverse.addmm_(inverse[:, dropped], shares, alpha=-1)
+    stays = groups.flatten()
+    reader.bias += reader.weight @ mean - weight[:, stays] @ mean[stays]
+    reader.weight = nn.Parameter(weight[:, stays])
+    for writer in writers:
+        writer.weight, writer.bias = (nn.Parameter(part[stays]) for part in writer.parameters())
 
 
 def distil(student: JointNetwork, teacher: JointNetwork, sentences: Ids) -> None:
@@ -144,11 +150,14 @@ def development_scores(folder: Path, data: Path) -> dict[str, float]:
     return means
 
 
-def pruned(parts: JointParts, moments: Sequence[tuple[Tensor, Tensor]], width: int, sentences: Ids) -> JointParts:
-    student = copy.deepcopy(parts.network)
-    for layer, (mean, covariance) in zip(student.encoder.layers, moments, strict=True):
-        prune(layer, mean, covariance, width)
-    student.encoder.shape = replace(student.encoder.shape, feed_forward=width)
+def pruned(parts: JointParts, moments: Moments, width: int, heads: int, sentences: Ids) -> JointParts:
+    student, shape = copy.deepcopy(parts.network), parts.network.encoder.shape
+    for name, layer in student.encoder.layers.named_children():
+        prune(layer.shrink, [layer.expand], moments[f"encoder.layers.{name}.shrink"], width)
+        attention = layer.query, layer.key, layer.value
+        prune(layer.mix, attention, moments[f"encoder.layers.{name}.mix"], heads, shape.width // shape.heads)
+        layer.heads = heads
+    student.encoder.shape = replace(shape, feed_forward=width)
     distil(student, parts.network, sentences)
     return replace(parts, network=student, manifest=replace(parts.manifest, scores={}))
 
@@ -156,21 +165,22 @@ def pruned(parts: JointParts, moments: Sequence[tuple[Tensor, Tensor]], width: i
 def main(
     data: Annotated[Path, typer.Option(help="The research data; docs/model.md gives the layout.")],
     work: Path = Path("out/pruning"),
-    widths: str = "1152,768",
+    shapes: Annotated[str, typer.Option(help="Feed-forward units/heads.")] = "1152/12,1152/10,768/12",
     sentences: Annotated[int, typer.Option(help="Of the pool, to distil on.")] = 12_000,
 ) -> None:
     parts = open_for_training(SHIPPED)
     pool = [text for _, text in kept(work / "pool.json", lambda: build_pool(data))]
     ids = inputs(pool[:sentences], parts.tokenizer)
-    moments = cache(lambda: unit_moments(parts.network, ids[:MEASURING_SENTENCES]))
+    moments = cache(lambda: input_moments(parts.network, ids[:MEASURING_SENTENCES]))
     export_joint(replace(parts, ranges=None), work / "unfixed")
     folders = {"Shipped": SHIPPED, "A scale for each token": work / "unfixed"}
-    for width in map(int, filter(None, widths.split(","))):
-        folders[f"{width} feed-forward units"] = folder = work / str(width)
+    for width, heads in (map(int, shape.split("/")) for shape in shapes.split(",")):
+        folders[f"{width} units, {heads} heads"] = folder = work / f"{width}-{heads}"
         if not folder.exists():
             started = time.process_time()
-            export_joint(calibrated(pruned(parts, moments(), width, ids), pool[:CALIBRATING_SENTENCES]), folder)
-            print(f"{width}: made in {(time.process_time() - started) / 60:.1f} CPU minutes", flush=True)
+            student = pruned(parts, moments(), width, heads, ids)
+            export_joint(calibrated(student, pool[:CALIBRATING_SENTENCES]), folder)
+            print(f"{folder.name}: made in {(time.process_time() - started) / 60:.1f} CPU minutes", flush=True)
     for (name, folder), speed in zip(folders.items(), graph_speeds([*folders.values()], ids[:800]), strict=True):
         found = kept(work / f"{folder.name}.json", partial(development_scores, folder, data))
         print(f"{name}: speed {speed:.2f};", "; ".join(f"{title} {score:.1f}" for title, score in found.items()))

@@ -181,7 +181,8 @@ class _Builder:
         )
         scores = self.node("FusedMatMul", query, key, transBatchA=1, transBatchB=1, transB=1, alpha=size**-0.5)
         attended = self.node("FusedMatMul", self.node("Softmax", scores), value, transBatchB=1)
-        return self.linear(self.by_token(self.node("Transpose", attended, perm=[1, 0, 2]), shape.width), f"{name}.mix")
+        width = len(self.weights[f"{name}.value.bias"])  # less than the layer's where heads were pruned
+        return self.linear(self.by_token(self.node("Transpose", attended, perm=[1, 0, 2]), width), f"{name}.mix")
 
     def layer(self, states: str, name: str, shape: EncoderShape) -> str:
         states = self.add_and_norm(self.attention(states, name, shape), states, f"{name}.mix_norm", shape)
