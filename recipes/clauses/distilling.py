@@ -16,7 +16,7 @@ from aspectra.training.loop import Schedule, choose_device, fit
 from aspectra.training.losses import joint_loss
 from aspectra.training.network import JointNetwork
 from recipes.clauses.queries import QueryQuiz, reworded
-from recipes.clauses.sharpening import TopicQuiz
+from recipes.clauses.rehearsal import TopicQuiz
 from recipes.clauses.student import Lesson, optimizer_of
 
 BATCH_TOKENS = 2048
@@ -36,6 +36,7 @@ MAIN = Round(2.5e-4)
 SETTLING = Round(1.3e-4, topic_weight=4.0, margin=1.5, opposite_weight=6.0)
 SHARPENING = Round(1e-4, topic_weight=4.0)
 PARTING = Round(1.8e-4, topic_weight=4.0)
+MENDING = Round(1.5e-4, topic_weight=4.0)
 
 
 @torch.no_grad()

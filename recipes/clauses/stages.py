@@ -16,8 +16,9 @@ from aspectra.scratch import replacing
 from aspectra.training.export import JointParts, open_for_training
 from recipes.clauses.corpora import build_pool
 from recipes.clauses.curriculum import Curriculum
-from recipes.clauses.distilling import MAIN, PARTING, SETTLING, SHARPENING, Round, distil
+from recipes.clauses.distilling import MAIN, MENDING, PARTING, SETTLING, SHARPENING, Round, distil
 from recipes.clauses.examples import Examples, clause_texts, read_examples
+from recipes.clauses.mending import Mending
 from recipes.clauses.queries import QueryQuiz
 from recipes.clauses.questions import question_lessons, refit_stances
 from recipes.clauses.refreshing import refresh
@@ -117,8 +118,24 @@ def sharpened_student(plan: Plan, settled: Path) -> JointParts:
     for name, stage in (("sharpened", SHARPENING), ("parted", PARTING)):
         weights = plan.work / f"{name}.safetensors"
         trained(student.network, weights, partial(teach, stage, weights.with_suffix(".checkpoint")))
+    refit_questions(plan, student, plan.work / "questioned.safetensors")
+    return student
+
+
+def mended_student(plan: Plan, sharpened: Path) -> JointParts:
+    student, weights = open_for_training(sharpened), plan.work / "mended.safetensors"
+
+    def teach() -> None:
+        lessons, quiz = Mending(plan.data, sharpened, plan.start, student.tokenizer).lessons(pool_of(plan))
+        distil(student, lessons, quiz, MENDING, weights.with_suffix(".checkpoint"))
+
+    trained(student.network, weights, teach)
+    refit_questions(plan, student, plan.work / "final.safetensors")
+    return student
+
+
+def refit_questions(plan: Plan, student: JointParts, weights: Path) -> None:
     random, subjects = Random(0), sorted({wording.subject for wording in wordings("problem")})
     sentences = [text for _, text in pool_of(plan)[:1000]]
     questions = list(question_lessons(student.tokenizer, sentences, random.sample(subjects, 400), random))
-    trained(student.network, plan.work / "questioned.safetensors", lambda: refit_stances(student, questions))
-    return student
+    trained(student.network, weights, lambda: refit_stances(student, questions))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 from torch import Tensor
 
@@ -73,21 +74,29 @@ class Lesson:
         return [self.text[start:end] for start, end in self.spans]
 
 
+def soft_answers(
+    session: InferenceSession, lessons: Sequence[Lesson], first_token: int | None = None
+) -> Iterator[tuple[Lesson, Tensor]]:
+    """Fill each lesson's sentence targets with a model's answers, and yield it with the channels."""
+    asked = [x.targets.ids if first_token is None else [first_token, *x.targets.ids[1:]] for x in lessons]
+    for indices, array in run_by_length(session, asked):
+        output, ids = torch.from_numpy(array), torch.tensor([lessons[index].targets.ids for index in indices])
+        rows = soft_targets(output, ids >= 0, ids, ids >= 0, positions(ids)).rows()
+        for index, targets, row in zip(indices, rows, output, strict=True):
+            lessons[index].targets = replace(targets, clauses=lessons[index].clauses)
+            yield lessons[index], row
+
+
 class FormerSelf:
     def __init__(self, start: Path, tokenizer: Tokenizer) -> None:
         self.session, self.first_token = open_session(start / GRAPH), tokenizer.token_to_id("[CLS]")
         self.topic_threshold = read_manifest(start).thresholds.topic
 
     def answer(self, lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, Tensor]]:
-        """Fill each lesson's sentence targets, and yield it with the channels. It knows no markers."""
-        for indices, array in run_by_length(self.session, [[self.first_token, *x.targets.ids[1:]] for x in lessons]):
-            output, ids = torch.from_numpy(array), torch.tensor([lessons[index].targets.ids for index in indices])
-            rows = soft_targets(output, ids >= 0, ids, ids >= 0, positions(ids)).rows()
-            for index, targets, row in zip(indices, rows, output, strict=True):
-                lesson = lessons[index]
-                lesson.targets = replace(targets, clauses=lesson.clauses)
-                lesson.opinion = lesson.clauses.pooling @ row[:, :OPINION_SIZE].numpy()
-                yield lesson, row
+        """As `soft_answers`. It knows no markers."""
+        for lesson, output in soft_answers(self.session, lessons, self.first_token):
+            lesson.opinion = lesson.clauses.pooling @ output[:, :OPINION_SIZE].numpy()
+            yield lesson, output
 
 
 def optimizer_of(network: JointNetwork, rate: float) -> torch.optim.Optimizer:
