@@ -87,3 +87,16 @@ def test_topics_need_no_keyword(analyzer, text, expected):
 def test_semeval_2014(data, name, accuracy, f1):
     scores = aspectra.evaluate(data / f"semeval/2014/{name}_test.xml")
     assert scores["polarity"]["accuracy"] >= accuracy and scores["terms_with_polarity"]["f1"] >= f1
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("Train your shift leaders properly.", ["request"]),
+        ("The lobby could use a few more chairs.", ["request"]),
+        ("The planner syncs quickly, but I would love a weekly view.", ["strength", "request"]),
+        ("I phoned them on Monday, and the engineer never came.", [None, "problem"]),
+    ],
+)
+def test_advice_and_wishes_are_requests_and_narration_is_nothing(analyzer, text, kinds):
+    assert [clause.kind for clause in analyzer.analyze(text).clauses] == kinds

@@ -11,9 +11,14 @@ from hypothesis import strategies as st
 
 from aspectra.labelled.example import AspectLabel
 from aspectra.runtime import channels
+from aspectra.runtime.folder import SHIPPED
+from aspectra.runtime.joint import read_tokenizer
 from recipes import teacher
+from recipes.clauses.checked import Checked
 from recipes.clauses.labels import HERE, table
+from recipes.clauses.mending import set_checked
 from recipes.clauses.opposites import QUALITIES, Turning
+from recipes.clauses.student import Lesson
 from recipes.clauses.written import marked, marked_sentences
 from recipes.gold import Gold, detokenised, leaks, sentence_keys
 from recipes.lessons import merged
@@ -124,3 +129,20 @@ def test_joined_sentences_keep_their_terms_and_sides():
         s.text[slice(*t.span)] for s in (first, second) for t in s.terms
     ]
     assert both.text[slice(*both.parts[1].span)] == second.text
+
+
+def test_the_checked_sentences_hold_no_review_text():
+    rows = [" ".join(row) for row in table(HERE / "checked.tsv")]
+    assert len(rows) > 30_000
+    assert all(re.fullmatch(r"(training|development) \w+ [0-9a-f]{8} [-0+?npq]+ (\d+:\d+:[-0+] ?)*", x) for x in rows)
+
+
+def test_a_checked_sentence_teaches_each_clause_its_own_kind_and_feeling():
+    text = "The tea is lovely, but please add chairs"
+    lesson = Lesson(read_tokenizer(SHIPPED), text)
+    lesson.clauses.meanings[:] = channels.unit(np.ones(128))
+    set_checked(lesson, Checked("cafe", text, "+?", [True, False], [AspectLabel(34, 40, "negative")]))
+    assert lesson.clauses.kinds.argmax(1).tolist() == [2, 3] and lesson.clauses.specific.argmax(1).tolist() == [1, 0]
+    assert np.sign(lesson.clauses.meanings[:, -1]).tolist() == [1, -1]
+    assert lesson.targets.polarity[-2].tolist() == [1, 0, 0] and lesson.targets.tags[-2].argmax() == channels.BEGIN
+    assert (lesson.targets.sentence.argmax(), lesson.targets.request.argmax()) == (3, 1)
