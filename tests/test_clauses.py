@@ -17,6 +17,9 @@ from aspectra.text.markup import Readable
         ("A lid would be a plus for me", ["A lid would be a plus for me"]),
         ("We paid 1,200 at 10:30 for bed and breakfast", ["We paid 1,200 at 10:30 for bed and breakfast"]),
         ("- slow checkout; no receipts", ["slow checkout", "no receipts"]),
+        ("Room👍 wifi👎 breakfast 👍🏻", ["Room👍", "wifi👎", "breakfast 👍🏻"]),
+        ("Nice 😊 service today", ["Nice 😊 service today"]),
+        ("The delivery, 😡 😡", ["The delivery, 😡 😡"]),
     ],
 )
 def test_cutting(sentence, clauses):
@@ -126,6 +129,10 @@ def test_a_question_settles_only_what_the_answer_leaves_open(analyzer, question,
 def test_hard_kinds_of_sentiment(analyzer, text, expected):
     signs = {"negative": "-", "neutral": "0", "positive": "+"}
     assert "".join(signs[aspect.sentiment] for aspect in analyzer.analyze(text).aspects) == expected
+
+
+def test_each_emoji_verdict_counts_for_its_own_side(analyzer):
+    assert [clause.kind for clause in analyzer.analyze("Food 😍 service 🤮").clauses] == ["strength", "problem"]
 
 
 def test_a_heading_is_no_opinion(analyzer):

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from aspectra.text.scripts import ARABIC_MARKS, HAN, UNSPACED, UNSPACED_LANGUAGES, UNSPACED_WORD
+from aspectra.text.scripts import ARABIC_MARKS, EMOJI, HAN, UNSPACED, UNSPACED_LANGUAGES, UNSPACED_WORD
 
 FEWEST_WORDS = 2
 FEWEST_AFTER_AND = 3  # "bed and breakfast" and "rude and very slow" are one thing
@@ -74,6 +74,8 @@ _RUNNING_ON = {
     "ko": re.compile("(?:[고만데나며서]|니까)(?<!최고)$"),
 }
 _MARKS = r"[,;:](?!(?<=\d.)\d|/)|[()\[\]|•…—，、；：،؛（）]|\.{2,}|\s[-–&+]\s|[!?]+(?=\w)"
+# "Food 😍 service 🤮". A lone emoji as often decorates a word in the middle of a clause.
+_BETWEEN_EMOJI = rf"(?<=[{EMOJI}]) ?(?=\w[\w '’]{{0,80}}[{EMOJI}])"
 _LEADING = r"[\s,;:.()\[\]|•…—–&+*>!?，、；：،؛（）¡・-]|\d{1,2}[.)]\s"
 _TRAILING = " \t\r\n,;:.([|•…—–&+-!，、；：،؛（。！\u3000"
 
@@ -118,13 +120,15 @@ def _rules(language: str) -> _Rules:
         rf"(?P<also>{before}(?:{also}){after}|\s&\s)",
         rf"{before}(?:{others}){after}",
         _MARKS,
+        _BETWEEN_EMOJI,
         gaps,
     ]
     joiners = "|".join(filter(None, (but, also, others, opening)))
+    word = rf"[\w'’{ARABIC_MARKS}]+" if spaced else rf"{UNSPACED_WORD}|[^\W{UNSPACED}]+"
     return _Rules(
         re.compile("|".join(filter(None, cuts)), re.IGNORECASE),
         re.compile(rf"(?:{_LEADING}|{before}(?:{joiners}){word_end})*", re.IGNORECASE),
-        re.compile(rf"[\w'’{ARABIC_MARKS}]+" if spaced else rf"{UNSPACED_WORD}|[^\W{UNSPACED}]+"),
+        re.compile(rf"{word}|(?<=\w) ?[{EMOJI}]"),
     )
 
 
