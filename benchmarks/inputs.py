@@ -15,7 +15,7 @@ TOPICS = ("price", "food", "service", "rooms", "noise", "battery life", "screen"
 TOPICS += ("cleanliness", "location", "parking", "wifi", "sound", "setup", "apps", "rude staff", "portions", "booking")
 
 
-def _reviews(paths: Iterable[Path], most: int | None = None) -> list[str]:
+def reviews_in(paths: Iterable[Path], most: int | None = None) -> list[str]:
     reviews = []
     for path in paths:
         with gzip.open(path, "rt", encoding="utf-8") as lines:
@@ -36,7 +36,7 @@ def _sentences(reviews: list[str], language: str = "en") -> Iterator[str]:
 
 def texts(data: Path, kind: str, count: int) -> list[str]:
     """`kind` is "short" for single sentences, or "long" for whole reviews."""
-    reviews = _reviews(data / "corpora" / f"{name}.jsonl.gz" for name in CORPORA)
+    reviews = reviews_in(data / "corpora" / f"{name}.jsonl.gz" for name in CORPORA)
     found = reviews[:count] if kind == "long" else list(islice(_sentences(reviews), count))
     if len(found) < count:
         raise SystemExit(f"The corpora hold only {len(found):,} distinct {kind} texts.")
@@ -47,7 +47,7 @@ def in_many_languages(data: Path, kind: str, english: list[str]) -> list[str]:
     """With every second text replaced by one in another language, evenly from the multilingual corpora."""
     paths, foreign = sorted(data.glob("multilingual/corpora/*.jsonl.gz")), []
     for path in paths:
-        reviews = _reviews([path], len(english) // len(paths) + 1)
+        reviews = reviews_in([path], len(english) // len(paths) + 1)
         foreign += reviews if kind == "long" else islice(_sentences(reviews, path.name[:2]), len(reviews))
     mixed = list(english)
     mixed[1::2] = random.Random(0).sample(foreign, len(english) // 2)
