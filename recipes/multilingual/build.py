@@ -9,11 +9,11 @@ import typer
 import aspectra
 from aspectra.labelled.evaluation import seen_file
 from aspectra.runtime.folder import SHIPPED, read_manifest
-from aspectra.training.export import calibrated, export_joint, open_for_training
+from aspectra.training.export import calibrated, export_joint
 from benchmarks.inputs import in_many_languages
 from recipes.multilingual import scoring
 from recipes.multilingual.curriculum import labelled_texts
-from recipes.multilingual.stages import Plan, mend, pool_of, trained_student
+from recipes.multilingual.stages import Plan, pool_of, trained_student
 
 OUTPUT = SHIPPED.with_name("reviews-multi")
 TRAINING_DATA = [
@@ -34,12 +34,10 @@ def main(
     data: Annotated[Path, typer.Option(help="The research data; docs/model.md gives the layout.")],
     teacher: Annotated[Path, typer.Option(help="The English model, whose space of vectors this one shares.")] = SHIPPED,
     work: Annotated[Path, typer.Option(help="For checkpoints: about 1 GB.")] = Path("out/multilingual"),
-    blended: Annotated[Path | None, typer.Option(help="A model after the first two rounds, to go on from.")] = None,
     output: Path = OUTPUT,
 ) -> None:
     plan, draft = Plan(data, work, teacher), work / "int8"
-    student = open_for_training(blended) if blended else trained_student(plan)
-    mend(plan, student)
+    student = trained_student(plan)
     student.network.cpu()
     student = calibrated(student, in_many_languages(data, "short", pool_of(plan)[:1000]))
     export_joint(student, draft)

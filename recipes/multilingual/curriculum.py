@@ -33,7 +33,7 @@ class Round:
 
     name: str
     rate: float
-    english: slice  # of the English sentences given
+    english: slice  # of the pool
     everyday: int  # Tatoeba sentences in each language
     insurance: int
     m_absa: float
@@ -41,7 +41,6 @@ class Round:
     labelled_sets: float
     model_labelled: float = 0.0
     model_written: float = 0.0
-    hard: float = 0.0
 
 
 def passes(items: Sequence[Item], count: float, random: Random) -> list[Item]:
@@ -77,10 +76,8 @@ class Curriculum:
             if self.stage.model_labelled:
                 lessons += self._modelled(modelled.labelled(self.data, language), self.stage.model_labelled)
             if self.stage.model_written:
-                lessons += self._modelled(modelled.written(language, modelled.ORDINARY), self.stage.model_written)
+                lessons += self._modelled(modelled.written(language), self.stage.model_written)
                 lessons += self._phrases(language)
-            if self.stage.hard:
-                lessons += self._modelled(modelled.written(language, modelled.HARD), self.stage.hard)
         return [lesson for lesson in lessons if 2 < len(lesson) <= LONGEST]
 
     def topics(self) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """What a model wrote or labelled in each language. `labels/` holds offsets and checksums; the corpora hold the text."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +18,6 @@ _MARKUP = re.compile(r"\{([^{}]+?)(?: ?([-0+])(!?))?\}|\[([^\[\]]+)\]| ?\| ?")
 _TERM = re.compile(r"(\d+):(\d+)([-0+])(!?)(?:(\d+):(\d+))?")
 _CLAUSE = re.compile(r"(\d+):(\d+)([-0+?])(.*)")
 MARK_OF_KIND = {"problem": "-", "strength": "+", "request": "?"}
-ORDINARY = frozenset({"sentence", "clause", "answer"})
-HARD = frozenset({"hard"})  # requests, their look-alikes, misleading short verdicts and implied opinions
 
 
 class Phrase(NamedTuple):
@@ -76,14 +74,14 @@ def unmarked(markup: str, mark: str) -> tuple[str, list[Span], list[AspectLabel]
     return text, list(zip(cuts, [*cuts[1:], len(text)], strict=True)), labels
 
 
-def written(language: str, kinds: Collection[str] = ORDINARY | HARD) -> Iterator[Sentence]:
-    for kind, marks, markup, english in (row for row in table(HERE / f"written/{language}.tsv") if row[0] in kinds):
-        if kind in ("sentence", "hard"):
+def written(language: str) -> Iterator[Sentence]:
+    for kind, marks, markup, english in table(HERE / f"written/{language}.tsv"):
+        if kind == "sentence":
             text, spans, terms = unmarked(markup, marks[0])
             gists = english.split("|")
             parts = [Part(*part, not part[2]) for part in zip(spans, marks, gists, strict=True)]
             yield Sentence(language, text, parts, terms, 1.0, verdict(parts))
-        else:
+        elif kind in ("clause", "answer"):
             stances = list(Stance)[1:] if kind == "answer" else [Stance.NONE]
             for mark, stance in zip(marks.split(), stances, strict=True):
                 text, _, terms = unmarked(markup, mark[-1])

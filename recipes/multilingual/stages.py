@@ -1,7 +1,7 @@
 """The stages of the build. Each keeps its result in the work folder, and is skipped if that is there."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -12,7 +12,6 @@ from aspectra.runtime.folder import OUTPUTS, SHIPPED, Manifest
 from aspectra.training.export import JointParts
 from aspectra.training.network import JointNetwork
 from aspectra.training.pretrained import load_pretrained
-from recipes.clauses.checked import read_checked
 from recipes.clauses.corpora import build_pool
 from recipes.clauses.stages import trained
 from recipes.multilingual.curriculum import Curriculum, Round
@@ -26,7 +25,6 @@ ROUNDS = (
     Round("public", 2.5e-4, slice(0, 75_000), 2500, 9000, m_absa=0.7, rated=0.6, labelled_sets=1, model_labelled=1),
     Round("written", 2.2e-4, slice(75_000, 165_000), 1500, 5000, 0.7, 0.7, 3.5, model_labelled=4, model_written=3.5),
 )
-MENDING = Round("mended", 1.2e-4, slice(None), 500, 1500, 0.25, 0.3, 1.5, model_labelled=1, model_written=0.7, hard=2.5)
 BLEND = 0.25  # of the first round's weights: the blend finds more terms in new fields than either
 
 
@@ -40,12 +38,8 @@ class Plan:
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
-def sourced_pool(plan: Plan) -> list[tuple[str, str]]:
-    return kept(plan.work / "pool.json", lambda: build_pool(plan.data))
-
-
 def pool_of(plan: Plan) -> list[str]:
-    return [text for _, text in sourced_pool(plan)]
+    return [text for _, text in kept(plan.work / "pool.json", lambda: build_pool(plan.data))]
 
 
 def new_student(plan: Plan) -> JointParts:
@@ -57,24 +51,17 @@ def new_student(plan: Plan) -> JointParts:
     return JointParts(JointNetwork(encoder, channels.CLAUSE_WIDTH), tokenizer, manifest)
 
 
-def go_through(plan: Plan, student: JointParts, stage: Round, english: Sequence[str]) -> None:
-    weights = plan.work / f"{stage.name}.safetensors"
-
-    def teach() -> None:
-        curriculum = Curriculum(plan.data, english, EnglishTeacher(plan.teacher, student.tokenizer), stage)
-        distil(student, curriculum, curriculum.lessons(), weights.with_suffix(".checkpoint"))
-
-    trained(student.network, weights, teach)
-
-
 def trained_student(plan: Plan) -> JointParts:
     student = new_student(plan)
+    teacher = EnglishTeacher(plan.teacher, student.tokenizer)
+
+    def teach(stage: Round, checkpoint: Path) -> None:
+        curriculum = Curriculum(plan.data, pool_of(plan), teacher, stage)
+        distil(student, curriculum, curriculum.lessons(), checkpoint)
+
     for stage in ROUNDS:
-        go_through(plan, student, stage, pool_of(plan))
+        weights = plan.work / f"{stage.name}.safetensors"
+        trained(student.network, weights, partial(teach, stage, weights.with_suffix(".checkpoint")))
     first, last = (load_file(plan.work / f"{stage.name}.safetensors") for stage in ROUNDS)
     student.network.load_state_dict({name: last[name].lerp(first[name], BLEND) for name in last})
     return student
-
-
-def mend(plan: Plan, student: JointParts) -> None:
-    go_through(plan, student, MENDING, [sentence.text for sentence in read_checked(sourced_pool(plan), "training")])
