@@ -37,10 +37,6 @@ READINGS = f"""### Readings of MIAD, on development data
 Accuracy on a fifth of the training sentences, after training on the rest: the mean of the last {LAST_EPOCHS} epochs and
 of both sets, with one seed for each fold. Each row names what differs from `miad`. Run one with
 `python -m benchmarks.miad_readings gate_softmax=aspects,gate_target=true --data DATA --fold 0`."""
-ASPECT_POOLING = """### With pooling over the aspect's words
-
-These runs have `--set pooling=aspect`, which is not in the paper, so `sa-lstm` here is `sa-lstm-aspect` above. That
-pooling says where the aspect is, so they cannot judge the position embedding."""
 
 
 def runs_in(name: str) -> list[Run]:
@@ -69,19 +65,14 @@ def readings_table(runs: list[Run]) -> str:
 def results(figures: Path) -> dict[str, list[str]]:
     """The parts of each paper's section."""
 
-    def tables(paper: str, name: str) -> list[str]:
-        runs = [run for run in runs_in(name) if run["paper"] == paper]
+    def tables(paper: str) -> list[str]:
+        runs = [run for run in runs_in("papers") if run["paper"] == paper]
         images = [f"![Accuracy by {path.stem.split('-')[-1]}]({path.name})" for path in draw_figures(runs, figures)]
         return [results_tables(paper, runs), claims_table(paper, runs), *images]
 
     return {
-        "miad": [MIAD, *tables("miad", "papers"), READINGS, readings_table(runs_in("miad_readings"))],
-        "sa-lstm": [
-            "## SA-LSTM",
-            *tables("sa-lstm", "papers"),
-            ASPECT_POOLING,
-            *tables("sa-lstm", "papers_aspect_pooling"),
-        ],
+        "miad": [MIAD, *tables("miad"), READINGS, readings_table(runs_in("miad_readings"))],
+        "sa-lstm": ["## SA-LSTM", *tables("sa-lstm")],
     }
 
 

@@ -361,13 +361,12 @@ def test_a_claim_must_beat_seed_noise():
     assert found[0].margin == pytest.approx(2.776 * math.sqrt(2 / 3), abs=1e-3)  # Student's t, four degrees of freedom
 
 
-@pytest.mark.parametrize(("name", "changes"), [("papers", {}), ("papers_aspect_pooling", {"pooling": "aspect"})])
-def test_a_committed_run_has_the_settings_that_its_name_has_today(name, changes):
-    runs = paper_tables.runs_in(name)
+def test_a_committed_run_has_the_settings_that_its_name_has_today():
+    runs = paper_tables.runs_in("papers")
     assert len({(run["model"], run["dataset"], run["seed"]) for run in runs}) == len(runs)
     for run in runs:
         if run["model"] != "svm":
-            assert run["settings"] == asdict(default_settings(run["model"], run["dataset"])) | changes
+            assert run["settings"] == asdict(default_settings(run["model"], run["dataset"]))
 
 
 @pytest.mark.parametrize("dataset", ["rest14", "lap14"])
