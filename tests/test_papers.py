@@ -370,9 +370,10 @@ def test_a_committed_run_has_the_settings_that_its_name_has_today():
 
 
 @pytest.mark.parametrize("dataset", ["rest14", "lap14"])
-def test_miads_epoch_is_the_best_over_the_development_folds(dataset):
+def test_miads_epoch_is_the_best_over_the_two_folds_that_chose_it(dataset):
     settings = asdict(default_settings("miad", dataset))
-    curves = [run["accuracies"] for run in paper_tables.runs_in("miad_readings") if run["settings"] == settings]
+    runs = paper_tables.runs_in("miad_readings")
+    curves = [run["accuracies"] for run in runs if run["settings"] == settings and run["fold"] < 2]
     assert len(curves) > 1 and np.mean(curves, 0).argmax() + 1 == settled_epoch("gru-tm", dataset)
 
 
