@@ -13,18 +13,24 @@ import typer
 from sklearn.metrics import average_precision_score
 
 import aspectra
+from aspectra.insights.summary import Summary
 from aspectra.runtime.channels import unit
 from benchmarks.labelled_problems import LabelledSet, labelled_sets, matched_f1, pure_share, topic_scores
 
 MPNET = "sentence-transformers/all-mpnet-base-v2"
 
 
-def problem_rows(analyzer: aspectra.Analyzer, texts: list[str]) -> list[dict[str, str]]:
+def problem_rows_of(summary: Summary) -> list[dict[str, str]]:
     """As a user gets them: from the table of points and reviews."""
-    with TemporaryDirectory() as folder, aspectra.summarize(texts=texts, analyzer=analyzer, quiet=True) as summary:
+    with TemporaryDirectory() as folder:
         summary.save(table := Path(folder, "points.csv"))
         with table.open(encoding="utf-8-sig", newline="") as file:
             return [row for row in csv.DictReader(file) if row["kind"] == "problem"]
+
+
+def problem_rows(analyzer: aspectra.Analyzer, texts: list[str]) -> list[dict[str, str]]:
+    with aspectra.summarize(texts=texts, analyzer=analyzer, quiet=True) as summary:
+        return problem_rows_of(summary)
 
 
 def our_points(analyzer: aspectra.Analyzer, labelled: LabelledSet) -> list[set[int]]:

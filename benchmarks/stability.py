@@ -1,6 +1,5 @@
 """How many of the ten main problems stay when a tenth more reviews are added."""
 
-import csv
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
@@ -12,6 +11,7 @@ import typer
 import aspectra
 from benchmarks.inputs import reviews_in, write_texts
 from benchmarks.labelled_problems import f1
+from benchmarks.points import problem_rows_of
 
 CORPORA = """mix_steam mix_fashion_tok mix_grocery_tok mix_home_tok mix_book_tok mix_apps_tok mix_health_products_tok
 mix_healthcare_nhs electronics_mcauley_tok electronics_hatn"""
@@ -24,13 +24,10 @@ Problems = dict[str, set[int]]
 def problems(reviews: list[str], scratch: Path) -> Problems:
     """The largest first. Reviews that the results in `scratch` have are not analysed again."""
     export, results = write_texts(scratch / "export.jsonl", reviews), scratch / "results.jsonl"
-    with aspectra.summarize(export, output=results, append=results.exists(), quiet=True) as summary:
-        summary.save(table := scratch / "points.csv")
     found = defaultdict(set)
-    with table.open(encoding="utf-8-sig", newline="") as file:
-        for row in csv.DictReader(file):
-            if row["kind"] == "problem":
-                found[row["point"]].add(int(row["row"]))
+    with aspectra.summarize(export, output=results, append=results.exists(), quiet=True) as summary:
+        for row in problem_rows_of(summary):
+            found[row["point"]].add(int(row["row"]))
     return found
 
 
