@@ -40,6 +40,23 @@ def test_a_point_that_only_foreign_reviews_make_is_named_in_the_main_language(an
         assert {quote.text for quote in point.quotes} <= set(DELIVERY["es"])
 
 
+ASKING = ["Falta o idioma português, por favor adicionem", "Por favor, coloquem em português"]
+ASKING += ["Deviam traduzir para português", "Gostaria de ter a língua portuguesa", "Adicionem a língua portuguesa"]
+QUIET = ["El sitio es muy silencioso", "Muy silencioso", "Es silenciosa", "Super silencioso"]
+
+
+@pytest.mark.parametrize(("texts", "name"), [(ASKING, "Add more languages"), (QUIET, "Very quiet")])
+def test_a_translated_name_brings_in_no_thing_that_its_reviews_lack(analyzer, texts, name):
+    with aspectra.summarize([*texts, *PRAISE, *BATTERY["en"]], analyzer=analyzer) as summary:
+        assert [point.name for point in summary.points if point.quotes[0].text in texts] == [name]
+
+
+def test_one_customers_story_names_no_point_in_another_language_either(analyzer):
+    texts = ["Ik wil een bank app", "Ik wil een bank app!", "Ik wil gewoon een bank app", "Ik wil een echte bank app"]
+    with aspectra.summarize([*texts, *PRAISE, *BATTERY["en"]], analyzer=analyzer) as summary:
+        assert summary.points and not [point for point in summary.points if point.name.startswith("Ik ")]
+
+
 @pytest.mark.parametrize(("language", "word"), [("es", "entrega"), ("ar", "توصيل"), ("zh", "慢")])
 def test_a_file_without_english_gets_its_points(analyzer, language, word):
     with aspectra.summarize(DELIVERY[language], analyzer=analyzer) as summary:

@@ -9,7 +9,8 @@ import numpy as np
 
 from aspectra.analyzer import Analyzer
 from aspectra.points import grouping
-from aspectra.points.naming import Clauses, Crowd, Namer
+from aspectra.points.naming import Crowd, Namer
+from aspectra.points.vocabulary import Clauses
 from aspectra.results import VECTOR_SIZE, Kind
 from aspectra.runtime.clauses import cosines, stored
 from aspectra.runtime.decoder import Array
@@ -91,7 +92,7 @@ def find_points(
         drafts[owner].members += members
 
     languages = [sample.languages[index] if sample.languages else sample.language for index in order]
-    namer = Namer(kind, Clauses(texts, reviews.tolist(), languages), sample.language, meanings, common, private)
+    namer = Namer(kind, Clauses(texts, reviews.tolist(), languages, raw), sample.language, analyzer, common, private)
     for index in sorted(range(len(given), len(centres)), key=lambda index: -len(crowds[index])):
         if name := namer.name(Crowd(crowds[index], centres[index])):
             short = [] if private else [texts[i] for i in crowds[index] if len(texts[i]) <= LONGEST_EXAMPLE]
