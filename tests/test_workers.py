@@ -132,6 +132,19 @@ def test_a_plain_script_runs_once_and_killing_it_ends_its_workers(tmp_path):
         assert script.stdout.read() == ""
 
 
+def test_a_notebooks_kernel_gets_a_worker_and_shows_nothing_of_it():
+    manager, client = pytest.importorskip("jupyter_client.manager").start_new_kernel()
+    messages = []
+    try:
+        cell = SCRIPT.removesuffix("input()\n")
+        reply = client.execute_interactive(cell, output_hook=messages.append, timeout=120)
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+    shown = "".join(message["content"].get("text", "") for message in messages).split()
+    assert reply["content"]["status"] == "ok" and shown[:-1] == ["started", "200"]
+
+
 @pytest.mark.parametrize(("cores_got", "start_after", "started"), [(2, 1e-4, 1), (2, 1000, 0), (1, 1e-4, 0)])
 def test_only_a_long_job_that_gets_several_cores_starts_a_worker(monkeypatch, cores_got, start_after, started):
     clocks = SimpleNamespace(perf_counter=time.perf_counter, process_time=lambda: cores_got * time.perf_counter())
