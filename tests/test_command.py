@@ -221,6 +221,19 @@ def test_head_ends_quietly(many):
     assert process.stderr.read() == b""
 
 
+def test_a_closed_pipe_as_windows_reports_it_ends_quietly(reviews):
+    script = """
+import errno, io, sys
+from aspectra.cli import main
+class Closed(io.FileIO):
+    def write(self, data):
+        raise OSError(errno.EINVAL, "Invalid argument")
+sys.stdout = io.TextIOWrapper(Closed(1, "w"))
+main()"""
+    done = subprocess.run([sys.executable, "-c", script, "analyze", "-q", reviews], capture_output=True)
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
 def test_analysis_opens_no_socket_and_leaves_nothing_at_home(reviews, tmp_path):
     (home := tmp_path / "home").mkdir()

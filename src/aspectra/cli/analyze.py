@@ -1,5 +1,7 @@
 """`aspectra analyze`"""
 
+import errno
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -79,7 +81,6 @@ def analyze(
     send = _send if output is None and not sys.stdout.isatty() else None
     run = Run(analyzer, source, reporting, terminal, aspect or None, questions, output, append, send, languages)
     summary = run.go("needed" if report else "no" if quiet else "if possible")
-    sys.stdout.flush()
     if summary:
         with summary:
             if not quiet:
@@ -88,7 +89,14 @@ def analyze(
 
 
 def _send(line: bytes) -> None:
-    sys.stdout.buffer.write(line)
+    try:
+        sys.stdout.buffer.write(line)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # which Windows says of a pipe whose reader has gone
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too
+        raise typer.Exit(1) from error
 
 
 def _answer_one(analyzer: "Analyzer", query: "Query", review: "Review", questions: "Questions") -> None:
