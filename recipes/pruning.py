@@ -20,22 +20,26 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 import aspectra
+from aspectra.points.wording import wordings
 from aspectra.runtime import channels
 from aspectra.runtime.folder import GRAPH, SHIPPED
 from aspectra.runtime.joint import marked_windows, run_by_length
 from aspectra.runtime.session import open_session
 from aspectra.text.clauses import clause_spans
 from aspectra.training.batches import batches_by_length, padded_ids
+from aspectra.training.checkpoint import Checkpoint
 from aspectra.training.export import JointParts, calibrated, export_joint, open_for_training
 from aspectra.training.loop import Schedule, fast_arithmetic, fit
 from aspectra.training.network import JointNetwork
 from benchmarks.labelled_problems import labelled_sets, matched_f1, topic_scores
 from benchmarks.points import our_points
+from recipes.clauses import written
 from recipes.clauses.corpora import build_pool
+from recipes.publishing import tuned
 from recipes.scoring import scores
 from recipes.stages import kept
 
-BATCH_TOKENS, RATE = 1024, 4e-5
+BATCH_TOKENS, RATE = 1024, 1e-4
 MEASURING_SENTENCES = 2500  # on which the units' importance is measured
 PHRASE_SHARE = 0.25  # topics, questions and short answers are phrases, which the pool has few of
 DAMPING = 0.001
@@ -63,6 +67,16 @@ def inputs(pool: Sequence[str], tokenizer: Tokenizer) -> Ids:
             phrase = " ".join(sentence[start:end].split()[-random.randint(1, 6) :])
             ids.append(marked_windows(tokenizer, phrase, random.choice(["", "topic", *channels.MARKERS]))[0].ids)
     return ids
+
+
+def written_inputs(data: Path, tokenizer: Tokenizer) -> Ids:
+    """Hard sentences, questions, typed topics and names of points, which reviews do not show."""
+    marked = [(sentence.text, sentence.stance) for sentence in written.marked_sentences()]
+    marked += [(query, "topic") for queries in written.typed_queries().values() for query in queries]
+    texts = [text for text, _ in written.questions()] + [text for _, text, _ in written.paraphrases(data)]
+    texts += [wording.text for kind in ("problem", "strength", "request") for wording in wordings(kind)]
+    marked += [(text, "") for text in texts]
+    return [marked_windows(tokenizer, text, marker)[0].ids for text, marker in dict.fromkeys(marked)]
 
 
 @torch.no_grad()
@@ -111,7 +125,7 @@ def prune(
         writer.weight, writer.bias = (nn.Parameter(part[stays]) for part in writer.parameters())
 
 
-def distil(student: JointNetwork, teacher: JointNetwork, sentences: Ids) -> None:
+def distil(student: JointNetwork, teacher: JointNetwork, sentences: Ids, checkpoint: Path) -> None:
     """The heads stay as they are, so matching the states before them keeps every output, and the space of vectors."""
 
     def loss(batch: Ids) -> Tensor:
@@ -125,7 +139,8 @@ def distil(student: JointNetwork, teacher: JointNetwork, sentences: Ids) -> None
     student.requires_grad_(False)
     trained = student.encoder.layers.requires_grad_().parameters()
     optimizer = torch.optim.AdamW(trained, RATE, betas=(0.9, 0.98), weight_decay=0, fused=True)
-    fit(student, optimizer, lambda random: batches_by_length(sentences, len, BATCH_TOKENS, random), loss, Schedule(1))
+    batches = partial(batches_by_length, sentences, len, BATCH_TOKENS)
+    fit(student, optimizer, batches, loss, Schedule(1), checkpoint=Checkpoint(checkpoint, str(len(sentences))))
 
 
 def graph_speeds(folders: Sequence[Path], sentences: Ids) -> list[float]:
@@ -150,7 +165,7 @@ def development_scores(folder: Path, data: Path) -> dict[str, float]:
     return means
 
 
-def pruned(parts: JointParts, moments: Moments, width: int, heads: int, sentences: Ids) -> JointParts:
+def pruned(parts: JointParts, moments: Moments, width: int, heads: int) -> JointParts:
     student, shape = copy.deepcopy(parts.network), parts.network.encoder.shape
     for name, layer in student.encoder.layers.named_children():
         prune(layer.shrink, [layer.expand], moments[f"encoder.layers.{name}.shrink"], width)
@@ -158,19 +173,19 @@ def pruned(parts: JointParts, moments: Moments, width: int, heads: int, sentence
         prune(layer.mix, attention, moments[f"encoder.layers.{name}.mix"], heads, shape.width // shape.heads)
         layer.heads = heads
     student.encoder.shape = replace(shape, feed_forward=width)
-    distil(student, parts.network, sentences)
     return replace(parts, network=student, manifest=replace(parts.manifest, scores={}))
 
 
 def main(
     data: Annotated[Path, typer.Option(help="The research data; docs/model.md gives the layout.")],
     work: Path = Path("out/pruning"),
-    shapes: Annotated[str, typer.Option(help="Feed-forward units/heads.")] = "1152/12,1152/10,768/12",
-    sentences: Annotated[int, typer.Option(help="Of the pool, to distil on.")] = 12_000,
+    shapes: Annotated[str, typer.Option(help="Feed-forward units/heads.")] = "1152/10",
+    sentences: Annotated[int, typer.Option(help="Of the pool, to distil on.")] = 150_000,
 ) -> None:
     parts = open_for_training(SHIPPED)
     pool = [text for _, text in kept(work / "pool.json", lambda: build_pool(data))]
     ids = inputs(pool[:sentences], parts.tokenizer)
+    lessons = [*ids, *written_inputs(data, parts.tokenizer)]
     moments = cache(lambda: input_moments(parts.network, ids[:MEASURING_SENTENCES]))
     export_joint(replace(parts, ranges=None), work / "unfixed")
     folders = {"Shipped": SHIPPED, "A scale for each token": work / "unfixed"}
@@ -178,8 +193,9 @@ def main(
         folders[f"{width} units, {heads} heads"] = folder = work / f"{width}-{heads}"
         if not folder.exists():
             started = time.process_time()
-            student = pruned(parts, moments(), width, heads, ids)
-            export_joint(calibrated(student, pool[:CALIBRATING_SENTENCES]), folder)
+            student = pruned(parts, moments(), width, heads)
+            distil(student.network, parts.network, lessons, folder.with_suffix(".checkpoint"))
+            export_joint(tuned(calibrated(student, pool[:CALIBRATING_SENTENCES]), data, work), folder)
             print(f"{folder.name}: made in {(time.process_time() - started) / 60:.1f} CPU minutes", flush=True)
     for (name, folder), speed in zip(folders.items(), graph_speeds([*folders.values()], ids[:800]), strict=True):
         found = kept(work / f"{folder.name}.json", partial(development_scores, folder, data))
